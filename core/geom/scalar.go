@@ -1,0 +1,24 @@
+package geom
+
+import "math"
+
+// Radians converts from degrees.
+func Radians(degrees float64) float64 { return degrees * math.Pi / 180 }
+
+// Degrees converts from radians.
+func Degrees(radians float64) float64 { return radians * 180 / math.Pi }
+
+// Wrap maps an angle into [−π, π].
+func Wrap(angle float64) float64 { return math.Remainder(angle, 2*math.Pi) }
+
+// Clamp limits x to [low, high].
+func Clamp(x, low, high float64) float64 { return min(max(x, low), high) }
+
+// LagFraction is the part of a step input that a first-order lag with the
+// given time constant covers in dt seconds. A zero constant covers all of it.
+func LagFraction(dt, timeConstant float64) float64 {
+	if timeConstant <= 0 {
+		return 1
+	}
+	return -math.Expm1(-dt / timeConstant)
+}
