@@ -115,7 +115,7 @@ func Solve(c Case) (Result, error) {
 	}
 	if hold.liftOff {
 		result.Warnings = append(result.Warnings,
-			"lift-off: part of the pad leaves this perch, so the figures are approximate")
+			"lift-off: part of the pad leaves the perch; figures are approximate")
 	}
 	return result, nil
 }
