@@ -42,7 +42,7 @@ func ClawSVG(result linkage.Result) []byte {
 
 	element(`<svg xmlns="http://www.w3.org/2000/svg" width="%.3[1]fmm" height="%.3[2]fmm" viewBox="0 0 %.3[1]f %.3[2]f">`, width, height)
 	element(`<title>Claw on its perch</title>`)
-	element(`<rect width="%.3f" height="%.3f" fill="#ffffff"/>`, width, height)
+	element(`<rect width="%.3f" height="%.3f" fill="#ffffff" stroke="none"/>`, width, height)
 	circle(r2.Vec{}, shape.Radius*millimetres, svgColours[InkPerch])
 	joints := make(map[r2.Vec]bool)
 	pieces := members(shape)
@@ -59,8 +59,11 @@ func ClawSVG(result linkage.Result) []byte {
 			}
 		}
 	}
-	element(`<text x="%.3f" y="%.3f" font-family="sans-serif" font-size="%.3f" text-anchor="middle">perch %.4g mm, squeeze %.2f N, max tilt %.1f deg</text>`,
-		width/2, height-6*unit, 3*unit, 2*shape.Radius*millimetres, result.Squeeze, geom.Degrees(result.MaxTilt))
+	// The caption is set large and scaled down, as some renderers distort tiny fonts.
+	element(`<g transform="translate(%.3f,%.3f) scale(%.5f)">`, width/2, height-6*unit, unit/10)
+	element(`<text font-family="sans-serif" font-size="30" text-anchor="middle" stroke="none">perch %.4g mm, squeeze %.2f N, max tilt %.2f deg</text>`,
+		2*shape.Radius*millimetres, result.Squeeze, geom.Degrees(result.MaxTilt))
+	element(`</g>`)
 	element(`</svg>`)
 	return []byte(svg.String())
 }
