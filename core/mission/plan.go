@@ -1,0 +1,85 @@
+package mission
+
+import (
+	"time"
+
+	"falconer/core/device"
+	"falconer/core/geom"
+)
+
+// Plan is a mission made ready to fly from one spot.
+type Plan struct {
+	Name         string
+	Phases       []Phase
+	ReturnHeight float64
+	Flies        bool // false for a bench mission, which runs disarmed
+	Unattended   bool
+	Claws        device.ClawMode // at the start
+	// Unplaced says why the plan cannot be flown yet, such as a point that
+	// nobody has captured. It is empty when every site is known.
+	Unplaced string
+}
+
+// Phase is what one press of the next key starts.
+type Phase struct {
+	Kind     Kind
+	Name     string
+	Site     Site
+	Leg      float64         // metres from the site before
+	Duration time.Duration   // of Wait
+	Distance float64         // of Walk
+	Claws    device.ClawMode // of SwitchClaws
+	Text     string          // what the operator must confirm before it starts; empty for nothing
+}
+
+// Site is where a phase happens, from the ground under the vehicle when the
+// run began. It places the parcel's centre, the target torch's tip or the
+// perch's top; for other phases, the landing gear.
+type Site struct {
+	Position geom.Vec3
+	Heading  float64
+	Oriented bool // Heading was given
+}
+
+// Kind is what a phase does.
+type Kind string
+
+// The kinds of phase. One that works on a target follows its approach, and
+// shares its site.
+const (
+	Takeoff        Kind = "takeoff"
+	Goto           Kind = "goto"
+	Wait           Kind = "wait"
+	ApproachParcel Kind = "approach parcel"
+	Grasp          Kind = "grasp"
+	Carry          Kind = "carry"
+	Release        Kind = "release"
+	ApproachTorch  Kind = "approach torch"
+	GetFire        Kind = "get-fire"
+	MakeFire       Kind = "make-fire"
+	Stow           Kind = "stow"
+	ApproachPerch  Kind = "approach perch"
+	Perch          Kind = "perch"
+	Unperch        Kind = "unperch"
+	SwitchClaws    Kind = "switch-claws"
+	Walk           Kind = "walk"
+	Gate           Kind = "gate"
+	Return         Kind = "return" // to above the arming point, at the return height
+	Land           Kind = "land"
+)
+
+// Contact reports whether the phase touches something, lets go of something or
+// opens the gas, and so needs an attached operator.
+func (k Kind) Contact() bool {
+	return k == Grasp || k == Release || k == GetFire || k == MakeFire || k == Perch
+}
+
+// StartsMotors reports whether the vehicle must be armed afresh for the phase.
+func (k Kind) StartsMotors() bool { return k == Takeoff || k == Unperch }
+
+// Survey is what is known of the field when a plan is made. The zero Survey
+// knows nothing, as when a file is checked at a desk.
+type Survey struct {
+	Here     device.Sample[geom.LatLon]
+	Captured map[string]geom.Vec3 // named points, from the vehicle
+}

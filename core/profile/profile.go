@@ -1,0 +1,122 @@
+// Package profile describes a vehicle as its TOML file does: degrees, and
+// units in the names. Methods convert to the frames and units used inside.
+//
+// A field's range tag gives its inclusive bounds (for each element of an
+// array), and its oneof tag the words that it may hold.
+package profile
+
+import (
+	"falconer/core/device"
+	"falconer/core/geom"
+)
+
+// Format is the version of the profile format that this build writes.
+const Format = 1
+
+// SimLink is the link of a device that the built-in simulator plays.
+const SimLink = "sim"
+
+// Profile is everything that the station knows of a vehicle.
+type Profile struct {
+	Format  int    `toml:"format"`
+	Base    string `toml:"base"` // the built-in vehicle that fills in unset keys
+	Name    string `toml:"name"`
+	Mission string `toml:"mission"` // selected at start
+
+	Vehicle     Vehicle   `toml:"vehicle"`
+	Fence       Fence     `toml:"fence"`
+	Autopilot   Autopilot `toml:"autopilot"`
+	Control     Control   `toml:"control"`
+	MPC         MPC       `toml:"mpc"`
+	Camera      Camera    `toml:"camera"`
+	Gripper     Gripper   `toml:"gripper"`
+	Parcel      Parcel    `toml:"parcel"`
+	Torch       Torch     `toml:"torch"`
+	Arm         Arm       `toml:"arm"`
+	TorchCamera Camera    `toml:"torch_camera"`
+	Claw        Claw      `toml:"claw"`
+	Perch       Perch     `toml:"perch"`
+	Legs        Legs      `toml:"legs"`
+	Sim         Sim       `toml:"sim"`
+}
+
+// Triple is three numbers, for forward, right and down unless stated.
+type Triple [3]float64
+
+// Vec returns the triple as a vector.
+func (t Triple) Vec() geom.Vec3 { return geom.FromArray(t) }
+
+// Vehicle is the airframe.
+type Vehicle struct {
+	MassKg           float64 `toml:"mass_kg" range:"0.05,200"` // with the arm, without a parcel
+	GearHeightM      float64 `toml:"gear_height_m" range:"0.01,3"`
+	SpeedMps         float64 `toml:"speed_mps" range:"0.1,15"`
+	ClimbMps         float64 `toml:"climb_mps" range:"0.1,5"`
+	AccelerationMps2 float64 `toml:"acceleration_mps2" range:"0.1,5"`
+}
+
+// Fence is a cylinder about the arming point.
+type Fence struct {
+	RadiusM  float64 `toml:"radius_m" range:"2,1000"`
+	CeilingM float64 `toml:"ceiling_m" range:"1,500"`
+}
+
+// Autopilot is the flight controller.
+type Autopilot struct {
+	Link          string  `toml:"link"`
+	TelemetryHz   float64 `toml:"telemetry_hz" range:"20,100"`
+	MinBatteryPct float64 `toml:"min_battery_pct" range:"0,100"`
+	// CancelsCoupling says that the firmware has the torch paper's attitude law.
+	CancelsCoupling bool `toml:"cancels_coupling"`
+}
+
+// Control tunes the tracker that all payloads share.
+type Control struct {
+	Variant      string  `toml:"variant" oneof:"falconer,paper"`
+	PositionGain float64 `toml:"position_gain_per_s2" range:"0.1,30"`
+	VelocityGain float64 `toml:"velocity_gain_per_s" range:"0.1,15"`
+	ResponseS    float64 `toml:"response_s" range:"0.02,1"` // from an acceleration setpoint to the acceleration
+	WindFilterS  float64 `toml:"wind_filter_s" range:"0.05,20"`
+	StandOffM    float64 `toml:"stand_off_m" range:"0.3,2"`
+	Retries      int     `toml:"retries" range:"0,10"`
+}
+
+// Paper reports whether the papers' own controllers are selected.
+func (c Control) Paper() bool { return c.Variant == "paper" }
+
+// Sim sets up the built-in simulator.
+type Sim struct {
+	Autopilot      string  `toml:"autopilot" oneof:"px4,arducopter,ideal"`
+	Navigation     string  `toml:"navigation" oneof:"rtk,rough"`
+	Camera         string  `toml:"camera" oneof:"points,rendered"`
+	WindMps        float64 `toml:"wind_mps" range:"0,30"`
+	ParcelSpeedMps float64 `toml:"parcel_speed_mps" range:"0,1.4"`
+	TargetFloating bool    `toml:"target_floating"`
+}
+
+// Ideal reports whether the vehicle is the parcel paper's noiseless model.
+func (s Sim) Ideal() bool { return s.Autopilot == "ideal" }
+
+// Connection is a fitted device and where to reach it.
+type Connection struct {
+	Name device.Name
+	Link *string // points into the profile
+}
+
+// Connections lists the devices that this vehicle has.
+func (p *Profile) Connections() []Connection {
+	var fitted []Connection
+	add := func(present bool, name device.Name, link *string) {
+		if present {
+			fitted = append(fitted, Connection{Name: name, Link: link})
+		}
+	}
+	add(true, device.FlightController, &p.Autopilot.Link)
+	add(p.Gripper.Fitted || p.Claw.Fitted, device.DownCamera, &p.Camera.Link)
+	add(p.Gripper.Fitted, device.GripperBoard, &p.Gripper.Link)
+	add(p.Torch.Fitted, device.TorchBoard, &p.Torch.Link)
+	add(p.Torch.Fitted, device.ArmServos, &p.Arm.Link)
+	add(p.Torch.Fitted, device.TorchCamera, &p.TorchCamera.Link)
+	add(p.Legs.Fitted, device.LegBoard, &p.Legs.Link)
+	return fitted
+}

@@ -1,0 +1,36 @@
+// Package station owns the vehicle: it checks requests, runs the mission and
+// turns readings into commands, a hundred times a second.
+package station
+
+import (
+	"time"
+
+	"falconer/core/device"
+	"falconer/core/view"
+)
+
+// Period is the time between ticks.
+const Period = 10 * time.Millisecond
+
+// Devices is the vehicle, real or simulated. No call blocks.
+type Devices interface {
+	// Read returns readings that stay valid until the next Read.
+	Read(now time.Duration) *device.Readings
+	Write(now time.Duration, commands device.Commands)
+	// Traffic returns the bytes of the last Read and Write, valid until the next Read.
+	Traffic() []device.Traffic
+}
+
+// Recorder keeps the run log. No call waits for the disk.
+type Recorder interface {
+	// Record is called every tick. A run begins when Running turns true.
+	Record(now time.Duration, snapshot *view.Snapshot, traffic []device.Traffic)
+	State() LogState
+}
+
+// LogState is the recorder's health.
+type LogState struct {
+	Run     string // the current or latest run's name
+	Fault   string // why a run cannot be recorded; empty when it can
+	Dropped uint64
+}

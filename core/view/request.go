@@ -1,0 +1,82 @@
+package view
+
+import (
+	"strings"
+	"unicode"
+)
+
+// Verb is something that an operator asks for.
+type Verb string
+
+// The verbs. Their values are their names on the command line.
+const (
+	Arm        Verb = "arm"
+	Disarm     Verb = "disarm"
+	Next       Verb = "next" // start the waiting phase, or go on after a hold
+	Auto       Verb = "auto"
+	Hold       Verb = "hold"
+	Land       Verb = "land"
+	Return     Verb = "return"
+	Resume     Verb = "resume"  // take the vehicle back after a take-over
+	Confirm    Verb = "confirm" // answer an operator gate, or vouch that the target burns
+	Abort      Verb = "abort"   // end the mission; in the air, hold until land or return
+	GasOff     Verb = "gas-off"
+	StopMotors Verb = "stop-motors"
+	Mark       Verb = "mark"    // Text is the note
+	Select     Verb = "mission" // Text is the mission's name
+	Capture    Verb = "capture" // Text is the point's name
+	Take       Verb = "take"    // become the commanding console
+
+	// Present says that the sender is there. A console sends it about once a
+	// second, and only after its terminal has answered; a script sends it with
+	// each look at the status.
+	Present Verb = "present"
+	// Leave says that a console has closed.
+	Leave Verb = "leave"
+)
+
+// NeedsConfirmation reports whether the verb is refused unless Confirmed.
+func (v Verb) NeedsConfirmation() bool {
+	return v == Arm || v == Disarm || v == Resume || v == Confirm || v == StopMotors
+}
+
+// Operator is who sends a request.
+type Operator struct {
+	Console uint64 // unique to each console; zero for a script
+	Name    string
+}
+
+// Request asks the station for something.
+type Request struct {
+	From      Operator
+	Verb      Verb
+	Text      string
+	Confirmed bool
+	Take      bool // act although another console commands
+}
+
+// Station is the running station, from any goroutine.
+type Station interface {
+	// Snapshot returns the latest state at once. It is never nil.
+	Snapshot() *Snapshot
+	// Submit waits for the next tick and returns why the request was refused, or nil.
+	Submit(Request) error
+}
+
+// MaxTextRunes bounds a note or a message.
+const MaxTextRunes = 500
+
+// Plain makes text from a user or a vehicle safe for a terminal: what does not
+// print becomes a space, and what is too long is cut.
+func Plain(text string) string {
+	runes := 0
+	return strings.TrimSpace(strings.Map(func(r rune) rune {
+		if runes++; runes > MaxTextRunes {
+			return -1
+		}
+		if !unicode.IsGraphic(r) {
+			return ' '
+		}
+		return r
+	}, text))
+}

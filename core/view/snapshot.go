@@ -1,0 +1,237 @@
+// Package view is what operators and logs see of the station, and what they
+// may ask of it. Values are as on screen: height upward, degrees, and units in
+// the names. Text is already free of control characters.
+package view
+
+import "falconer/core/device"
+
+// Snapshot is the station at one tick. Nobody changes one, or anything that it
+// points to, once it is published.
+type Snapshot struct {
+	Status
+	Flight   Flight   `json:"flight"`
+	Setpoint Setpoint `json:"setpoint"`
+	Target   Target   `json:"target"`
+	Gripper  *Gripper `json:"gripper,omitempty"` // nil when not fitted
+	Torch    *Torch   `json:"torch,omitempty"`
+	Claw     *Claw    `json:"claw,omitempty"`
+
+	Phases   []Phase  `json:"phases"`
+	Checks   []Check  `json:"checks"`
+	Links    []Link   `json:"links"`
+	Missions []Choice `json:"missions"`
+	Points   []Point  `json:"points"`
+	// Messages are the latest, oldest first.
+	Messages []Message `json:"messages"`
+	// CurrentA is the gripper's peak current in each TraceStepS, oldest first.
+	CurrentA []float64 `json:"current_trace_a,omitempty"`
+}
+
+// TraceStepS is the spacing of [Snapshot.CurrentA].
+const TraceStepS = 0.05
+
+// Status is the summary that scripts read.
+type Status struct {
+	TimeS     float64 `json:"time_s"` // since the station started
+	Vehicle   string  `json:"vehicle"`
+	Variant   string  `json:"variant"`
+	Simulated bool    `json:"simulated"`
+	Ready     bool    `json:"ready"` // to arm, or to start a mission that does not fly
+	Armed     bool    `json:"armed"`
+	Flying    bool    `json:"flying"`
+	Mission   string  `json:"mission"`
+	Bench     bool    `json:"bench"`   // the mission runs disarmed
+	Running   bool    `json:"running"` // a mission is under way
+	// Phase is the phase under way or, while Waiting, the one that next starts.
+	// It is empty with no mission under way.
+	Phase      string `json:"phase"`
+	PhaseIndex int    `json:"phase_index"` // into Snapshot.Phases
+	Detail     string `json:"detail"`      // what the phase is doing, in a few words
+	Waiting    bool   `json:"waiting"`     // at a gate
+	Holding    bool   `json:"holding"`     // by request, or after a fault
+	Auto       bool   `json:"auto"`        // phases follow without stopping
+	TakenOver  bool   `json:"taken_over"`  // the station is silent until resume
+	// Next is the verb that moves the mission on, or empty when none is needed.
+	Next Verb `json:"next"`
+	// Prompt says what Next does or, for a confirmed verb, what is confirmed.
+	Prompt string `json:"prompt"`
+	// Outcome is how the last mission ended: empty before that, OutcomeComplete or the reason.
+	Outcome     string `json:"outcome"`
+	Run         string `json:"run"` // the current or latest run's name
+	Commander   string `json:"commander"`
+	CommanderID uint64 `json:"commander_id"` // zero when no console commands
+	Attached    bool   `json:"attached"`     // an operator is attached
+	Dropped     uint64 `json:"dropped"`      // frames, log records and ticks, in all
+}
+
+// OutcomeComplete is the outcome of a mission whose every phase worked.
+const OutcomeComplete = "complete"
+
+// Flight is the vehicle's state, from the arming point.
+type Flight struct {
+	Known      bool    `json:"known"` // a position has ever arrived
+	Stale      bool    `json:"stale"`
+	AgeS       float64 `json:"age_s"`
+	Firmware   string  `json:"firmware"`
+	Mode       string  `json:"mode"`
+	NorthM     float64 `json:"north_m"`
+	EastM      float64 `json:"east_m"`
+	HeightM    float64 `json:"height_m"`
+	NorthMps   float64 `json:"north_mps"`
+	EastMps    float64 `json:"east_mps"`
+	ClimbMps   float64 `json:"climb_mps"`
+	RollDeg    float64 `json:"roll_deg"`
+	PitchDeg   float64 `json:"pitch_deg"`
+	HeadingDeg float64 `json:"heading_deg"`
+	BatteryV   float64 `json:"battery_v"`
+	BatteryPct float64 `json:"battery_pct"`
+	Gauged     bool    `json:"battery_gauged"` // BatteryPct is known
+}
+
+// Setpoint is what the autopilot was sent.
+type Setpoint struct {
+	Steering      device.Steering `json:"steering"` // empty when nothing was sent
+	NorthMps      float64         `json:"north_mps"`
+	EastMps       float64         `json:"east_mps"`
+	ClimbMps      float64         `json:"climb_mps"`
+	NorthMps2     float64         `json:"north_mps2"`
+	EastMps2      float64         `json:"east_mps2"`
+	UpMps2        float64         `json:"up_mps2"`
+	YawRateDegPS  float64         `json:"yaw_rate_deg_per_s"`
+	TrackingError float64         `json:"tracking_error_m"`
+}
+
+// Target is the parcel, torch or perch, from the part of the vehicle that must
+// meet it, along the vehicle's heading.
+type Target struct {
+	Kind       string  `json:"kind"` // parcel, torch or perch; empty when none is sought
+	Seen       bool    `json:"seen"`
+	AgeS       float64 `json:"age_s"`
+	Markers    int     `json:"markers"`
+	ForwardM   float64 `json:"forward_m"`
+	RightM     float64 `json:"right_m"`
+	UpM        float64 `json:"up_m"`
+	HeadingDeg float64 `json:"heading_deg"` // from the vehicle's
+	Attempt    int     `json:"attempt"`
+}
+
+// Gripper is the jaws and their motor.
+type Gripper struct {
+	Stale      bool    `json:"stale"`
+	State      string  `json:"state"` // open, closing, opening, stopped, holding, empty or jammed
+	AngleDeg   float64 `json:"angle_deg"`
+	ContactDeg float64 `json:"contact_deg"`
+	MaxDeg     float64 `json:"max_deg"`
+	GapM       float64 `json:"gap_m"`
+	OpenGapM   float64 `json:"open_gap_m"`
+	ParcelM    float64 `json:"parcel_width_m"`
+	CurrentA   float64 `json:"current_a"`
+	ThresholdA float64 `json:"threshold_a"`
+	Drive      float64 `json:"drive_ratio"`
+	Held       bool    `json:"held"`
+}
+
+// Torch is the arm, the flame and the gas. Places are from the airframe's
+// centre, in its own axes.
+type Torch struct {
+	Stale          bool    `json:"stale"`
+	Arm            string  `json:"arm"` // stowed, moving, ready or tracking
+	RollDeg        float64 `json:"shoulder_roll_deg"`
+	ShoulderDeg    float64 `json:"shoulder_pitch_deg"`
+	ElbowDeg       float64 `json:"elbow_deg"`
+	TipForwardM    float64 `json:"tip_forward_m"`
+	TipRightM      float64 `json:"tip_right_m"`
+	TipUpM         float64 `json:"tip_up_m"`
+	Seen           bool    `json:"target_seen"` // the target's fields and TipErrorM hold
+	TargetForwardM float64 `json:"target_forward_m"`
+	TargetRightM   float64 `json:"target_right_m"`
+	TargetUpM      float64 `json:"target_up_m"`
+	TargetYawDeg   float64 `json:"target_yaw_deg"`
+	TipErrorM      float64 `json:"tip_error_m"` // on the worst axis
+	Markers        int     `json:"markers"`
+	MarkerAgeS     float64 `json:"marker_age_s"`
+	FlameC         float64 `json:"flame_c"`
+	Lit            bool    `json:"lit"`
+	Valve          bool    `json:"valve_open"`
+	Latched        bool    `json:"gas_latched"`
+	Lighting       bool    `json:"lighting"`
+	CountdownS     float64 `json:"countdown_s"` // of the lighting, or else of the burn
+	CabinC         float64 `json:"cabin_c"`
+	Heater         bool    `json:"heater_on"`
+
+	Shape ArmShape `json:"shape" log:"-"`
+}
+
+// TipBandM is the tip error within which the torch lights.
+const TipBandM = 0.02
+
+// ArmShape is the arm from the side, for drawing: pairs are forward and up.
+type ArmShape struct {
+	SkeletonM        [5][2]float64 `json:"skeleton_m"` // base to tip
+	WorkspaceRadiusM [2]float64    `json:"workspace_radius_m"`
+	WorkspaceHeightM float64       `json:"workspace_height_m"` // below the base
+}
+
+// Claw is the claws and the legs.
+type Claw struct {
+	Mode         string  `json:"mode"` // perched, hyperextended or unknown
+	OnPerch      bool    `json:"on_perch"`
+	DiameterMm   float64 `json:"perch_diameter_mm"`
+	SqueezeN     float64 `json:"squeeze_n"` // of one claw, from the model and the weight on it
+	TiltDeg      float64 `json:"tilt_deg"`
+	TiltLimitDeg float64 `json:"tilt_limit_deg"` // where perching goes around or walking stops
+	SlipDeg      float64 `json:"slip_deg"`       // where the vehicle falls
+	HasLegs      bool    `json:"has_legs"`
+	Stale        bool    `json:"stale"` // the leg board is silent
+	Walking      bool    `json:"walking"`
+	GaitPct      float64 `json:"gait_phase_pct"`
+	LeftHipDeg   float64 `json:"left_hip_deg"`
+	LeftKneeDeg  float64 `json:"left_knee_deg"`
+	RightHipDeg  float64 `json:"right_hip_deg"`
+	RightKneeDeg float64 `json:"right_knee_deg"`
+	DistanceM    float64 `json:"distance_m"`
+	GoalM        float64 `json:"goal_m"`
+}
+
+// Phase is one row of the mission.
+type Phase struct {
+	Name string  `json:"name"`
+	LegM float64 `json:"leg_m"` // from the phase before
+}
+
+// Check is one pre-flight check.
+type Check struct {
+	Name   string `json:"name"`
+	OK     bool   `json:"ok"`
+	Detail string `json:"detail"`
+}
+
+// Link is one device's connection.
+type Link struct {
+	Name      string `json:"name"`
+	Fault     string `json:"fault"`
+	Simulated bool   `json:"simulated"`
+	Dropped   uint64 `json:"dropped"`
+}
+
+// Choice is a mission in the picker.
+type Choice struct {
+	Name    string `json:"name"`
+	Summary string `json:"summary"`
+	Refusal string `json:"refusal"` // why this vehicle cannot fly it; empty when it can
+}
+
+// Point is one of the selected mission's named points.
+type Point struct {
+	Name     string `json:"name"`
+	Captured bool   `json:"captured"`
+}
+
+// Message is one line of the station's journal.
+type Message struct {
+	Number   uint64          `json:"number"` // counts up from one
+	TimeS    float64         `json:"time_s"`
+	Severity device.Severity `json:"severity"`
+	From     string          `json:"from"` // a device, an operator or "station"
+	Text     string          `json:"text"`
+}
