@@ -1,0 +1,142 @@
+package vision
+
+import (
+	"math"
+
+	"falconer/core/geom"
+)
+
+// problem is the least-squares fit of a pose to matches. Its unknowns are
+// three shifts, then turns about the columns of axes.
+type problem struct {
+	lens     Lens
+	matches  []Match
+	axes     geom.Mat3
+	unknowns int
+}
+
+func freeProblem(lens Lens, matches []Match) problem {
+	return problem{lens: lens, matches: matches, axes: geom.Identity(), unknowns: 6}
+}
+
+// uprightProblem lets the target turn only about down, a unit vector.
+func uprightProblem(lens Lens, matches []Match, down geom.Vec3) problem {
+	return problem{lens: lens, matches: matches, axes: geom.FromColumns(down, geom.Vec3{}, geom.Vec3{}), unknowns: 4}
+}
+
+// fit is a pose and its sum of squared pixel errors.
+type fit struct {
+	pose geom.Pose
+	cost float64
+}
+
+// evaluate returns false when the pose is not finite or puts a point behind the lens.
+func (p *problem) evaluate(pose geom.Pose) (fit, bool) {
+	cost := 0.0
+	for _, match := range p.matches {
+		point := pose.Apply(match.Model)
+		if point.Z < nearestDepth {
+			return fit{}, false
+		}
+		cost += p.lens.pinhole(point).distanceSquared(match.Image)
+	}
+	return fit{pose: pose, cost: cost}, cost < math.MaxFloat64
+}
+
+// linearise returns the normal equations at a pose: JᵀJ and Jᵀ(seen − reprojected).
+func (p *problem) linearise(pose geom.Pose) (normal symmetric, gradient [6]float64) {
+	for _, match := range p.matches {
+		arm := pose.Rotation.Apply(match.Model)
+		point := arm.Add(pose.Position)
+		image := p.lens.pinhole(point)
+		scale := p.lens.Focal / point.Z
+		u := p.jacobianRow(arm, geom.V(scale, 0, -scale*point.X/point.Z))
+		v := p.jacobianRow(arm, geom.V(0, scale, -scale*point.Y/point.Z))
+		for i := range p.unknowns {
+			gradient[i] += u[i]*(match.Image.U-image.U) + v[i]*(match.Image.V-image.V)
+			for j := range i + 1 {
+				normal[i][j] += u[i]*u[j] + v[i]*v[j]
+			}
+		}
+	}
+	return normal, gradient
+}
+
+// jacobianRow extends an image coordinate's slope by position to all the unknowns.
+func (p *problem) jacobianRow(arm, slope geom.Vec3) [6]float64 {
+	turn := p.axes.Unapply(arm.Cross(slope))
+	return [6]float64{slope.X, slope.Y, slope.Z, turn.X, turn.Y, turn.Z}
+}
+
+// moved applies a step. The points' centre moves in a straight line, so that
+// long steps stay good when the target's origin is far from its points.
+func (p *problem) moved(pose geom.Pose, step [6]float64, centre geom.Vec3) geom.Pose {
+	turn := p.axes.Apply(geom.V(step[3], step[4], step[5]))
+	arm := pose.Rotation.Apply(centre)
+	newCentre := pose.Position.Add(arm).Add(geom.V(step[0], step[1], step[2])).Add(turn.Cross(arm))
+	rotation := geom.Exp(turn).Mul(pose.Rotation)
+	return geom.Pose{Rotation: rotation, Position: newCentre.Sub(rotation.Apply(centre))}
+}
+
+// refine descends from start by Levenberg-Marquardt steps. It returns false
+// when start is unusable or the points do not determine a pose.
+func (p *problem) refine(start geom.Pose) (fit, bool) {
+	const (
+		maxSteps     = 50
+		firstDamping = 1e-4
+		// A gain below these is a small part of one standard deviation.
+		settledPx2, settledFraction = 1e-8, 1e-4
+	)
+	best, ok := p.evaluate(start)
+	if !ok {
+		return fit{}, false
+	}
+	centre := modelCentre(p.matches)
+	normal, gradient := p.linearise(start)
+	damping := 0.0
+	for range maxSteps {
+		factors, ok := normal.factor(p.unknowns, damping)
+		if !ok {
+			return fit{}, false
+		}
+		step := factors.solve(gradient)
+		expectedGain := 0.0
+		for i := range step {
+			expectedGain += step[i] * gradient[i]
+		}
+		trial, ok := p.evaluate(p.moved(best.pose, step, centre))
+		improved := ok && trial.cost < best.cost
+		if improved {
+			best = trial
+		}
+		if expectedGain < settledPx2+settledFraction*best.cost {
+			break
+		}
+		if !improved {
+			damping = max(10*damping, firstDamping)
+			continue
+		}
+		damping /= 10
+		normal, gradient = p.linearise(best.pose)
+	}
+	return best, true
+}
+
+// fix adds the covariance to a finished fit.
+func (p *problem) fix(found fit) (Fix, error) {
+	normal, _ := p.linearise(found.pose)
+	factors, ok := normal.factor(p.unknowns, 0)
+	if !ok {
+		return Fix{}, errNoPose
+	}
+	fix := Fix{Pose: found.pose, Points: len(p.matches), ResidualPx: math.Sqrt(found.cost / float64(len(p.matches)))}
+	for i := range 3 {
+		var unit [6]float64
+		unit[i] = 1
+		column := factors.solve(unit)
+		for j := range i + 1 {
+			fix.Covariance[i][j], fix.Covariance[j][i] = column[j], column[j]
+		}
+	}
+	return fix, nil
+}

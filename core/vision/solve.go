@@ -1,0 +1,56 @@
+package vision
+
+import "falconer/core/geom"
+
+// Solve finds the pose that best reprojects four or more matches, planar or
+// not. A small flat target has two poses that look much alike; both are
+// refined and the closer fit is returned, so its tilt may be the wrong one
+// when noise hides the difference. Use [SolveUpright] if the tilt is known.
+func Solve(lens Lens, matches []Match) (Fix, error) {
+	if err := checkMatches(lens, matches); err != nil {
+		return Fix{}, err
+	}
+	shape, ok := shapeOf(matches)
+	if !ok {
+		return Fix{}, errNoPose
+	}
+	p := freeProblem(lens, matches)
+	var best fit
+	found := false
+	try := func(start geom.Pose) {
+		if refined, ok := p.refine(start); ok && (!found || refined.cost < best.cost) {
+			best, found = refined, true
+		}
+	}
+	for _, start := range epnp(lens, matches, shape) {
+		try(start)
+	}
+	// With few points EPnP's null space is too wide to trust alone.
+	if len(matches) < 6 {
+		three, _ := wideTriple(matches, modelPoint)
+		corners := newTriangle(three[0].Model, three[1].Model, three[2].Model)
+		rays := [3]geom.Vec3{lens.Ray(three[0].Image), lens.Ray(three[1].Image), lens.Ray(three[2].Image)}
+		for _, start := range corners.poses(rays, nil) {
+			try(start)
+		}
+	}
+	if found {
+		try(otherTilt(best.pose, shape))
+	}
+	if !found || !explains(best, matches) {
+		return Fix{}, errNoPose
+	}
+	return p.fix(best)
+}
+
+// otherTilt returns the pose that leans the points' plane the opposite way
+// about the line of sight. From afar the two give the same image.
+func otherTilt(pose geom.Pose, shape shape) geom.Pose {
+	centre := pose.Apply(shape.centre)
+	rotation := reflection(centre.Unit()).Mul(pose.Rotation).Mul(reflection(shape.axes[2]))
+	return geom.Pose{Rotation: rotation, Position: centre.Sub(rotation.Apply(shape.centre))}
+}
+
+func reflection(normal geom.Vec3) geom.Mat3 {
+	return geom.Identity().Add(geom.Outer(normal, normal.Scale(-2)))
+}

@@ -1,0 +1,84 @@
+package vision
+
+import (
+	"math"
+
+	"falconer/core/geom"
+)
+
+// SolveUpright finds the position and heading of a target that stands level:
+// its z axis lies along down, which is given in the camera frame.
+//
+// The covariance covers image noise alone. An error in down adds to it: about
+// that angle times the distance from the points to the target's origin, and in
+// range about half that angle times the range times the tangent of the angle
+// between down and the line of sight.
+func SolveUpright(lens Lens, matches []Match, down geom.Vec3) (Fix, error) {
+	if err := checkMatches(lens, matches); err != nil {
+		return Fix{}, err
+	}
+	down, err := unitDown(down)
+	if err != nil {
+		return Fix{}, err
+	}
+	start, ok := uprightStart(lens, matches, levelFrame(down))
+	if !ok {
+		return Fix{}, errNoPose
+	}
+	p := uprightProblem(lens, matches, down)
+	best, ok := p.refine(start)
+	if !ok || !explains(best, matches) {
+		return Fix{}, errNoPose
+	}
+	return p.fix(best)
+}
+
+// levelFrame returns a rotation whose third column is the unit vector down.
+func levelFrame(down geom.Vec3) geom.Mat3 {
+	across := geom.V(1, 0, 0)
+	if math.Abs(down.X) > 0.7 {
+		across = geom.V(0, 1, 0)
+	}
+	right := down.Cross(across).Unit()
+	return geom.FromColumns(right.Cross(down), right, down)
+}
+
+// uprightStart minimises the distances from the points to their rays. With
+// h = (cos heading, sin heading, 1) the best place for the points' centre is
+// linear in h and the remaining cost is quadratic, so a ring of headings is
+// cheap to try.
+func uprightStart(lens Lens, matches []Match, level geom.Mat3) (geom.Pose, bool) {
+	const headings = 36
+	centre := modelCentre(matches)
+	var offRaySum, coupling, cost geom.Mat3
+	for _, match := range matches {
+		ray := level.Unapply(lens.Ray(match.Image))
+		offRay := geom.Identity().Add(geom.Outer(ray, ray.Scale(-1)))
+		m := match.Model.Sub(centre)
+		turned := geom.Mat3{{m.X, -m.Y, 0}, {m.Y, m.X, 0}, {0, 0, m.Z}}
+		miss := offRay.Mul(turned)
+		offRaySum = offRaySum.Add(offRay)
+		coupling = coupling.Add(miss)
+		cost = cost.Add(turned.Transpose().Mul(miss))
+	}
+	inverse, ok := offRaySum.Inverse()
+	if !ok {
+		return geom.Pose{}, false
+	}
+	place := inverse.Mul(coupling).Scale(-1)
+	cost = cost.Add(coupling.Transpose().Mul(place))
+	place = level.Mul(place)
+
+	var best geom.Vec3
+	least, found := 0.0, false
+	advance := geom.FromYaw(2 * math.Pi / headings)
+	h := geom.V(1, 0, 1)
+	for range headings {
+		if c := h.Dot(cost.Apply(h)); (!found || c < least) && place.Apply(h).Z > 0 {
+			best, least, found = h, c, true
+		}
+		h = advance.Apply(h)
+	}
+	rotation := level.Mul(geom.FromYaw(math.Atan2(best.Y, best.X)))
+	return geom.Pose{Rotation: rotation, Position: place.Apply(best).Sub(rotation.Apply(centre))}, found
+}
