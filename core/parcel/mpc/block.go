@@ -35,6 +35,19 @@ func newSignal(horizon int, impulse func(k int) float64) signal {
 	return s
 }
 
+// rowLimits turns limits on the signal at index k into limits on its row. It
+// drops those that no input can break, which spares the solver checking them.
+func (s *signal) rowLimits(k int, low, high float64) (lower, upper float64) {
+	lower, upper = low-s.free[k], high-s.free[k]
+	if lower < -s.reach[k] {
+		lower = math.Inf(-1)
+	}
+	if upper > s.reach[k] {
+		upper = math.Inf(1)
+	}
+	return lower, upper
+}
+
 // inputSignal is the input itself.
 func inputSignal(horizon int) signal {
 	return newSignal(horizon, func(k int) float64 {

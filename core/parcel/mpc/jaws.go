@@ -140,11 +140,12 @@ func (j *jawBlock) solveGrasp(nearAt, closedAt int) plan {
 }
 
 func (j *jawBlock) limitAngle(k int, softFloor, softCeiling, hardFloor float64) {
-	n, free := j.params.Horizon, j.next.free[k]
+	n := j.params.Horizon
+	lower, upper := j.next.rowLimits(k, softFloor, softCeiling)
 	row := n + 1 + k
-	j.setLimits(row, math.Inf(-1), softCeiling-free)
-	j.setLimits(row+n, softFloor-free, math.Inf(1))
-	j.setLimits(row+2*n, hardFloor-free, math.Inf(1))
+	j.setLimits(row, math.Inf(-1), upper)
+	j.setLimits(row+n, lower, math.Inf(1))
+	j.setLimits(row+2*n, hardFloor-j.next.free[k], math.Inf(1))
 }
 
 func (j *jawBlock) solve(switchAt int) plan {

@@ -107,7 +107,7 @@ func (m *motion) settled(w window, known int) int {
 // solve keeps the error near from nearAt, in the box from boxAt, and short of
 // the box's far side before passedAt.
 func (m *motion) solve(nearAt, boxAt, passedAt int) plan {
-	for k, free := range m.deviation.free {
+	for k := range m.horizon {
 		low, high := math.Inf(-1), math.Inf(1)
 		if k >= nearAt {
 			low, high = m.near.at(k)
@@ -119,7 +119,8 @@ func (m *motion) solve(nearAt, boxAt, passedAt int) plan {
 		if k >= boxAt || (k < passedAt && m.approach > 0) {
 			high = min(high, boxHigh)
 		}
-		m.setLimits(m.horizon+k, low-free, high-free)
+		lower, upper := m.deviation.rowLimits(k, low, high)
+		m.setLimits(m.horizon+k, lower, upper)
 	}
 	return m.minimise()
 }

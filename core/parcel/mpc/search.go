@@ -1,5 +1,7 @@
 package mpc
 
+import "slices"
+
 // candidate is a plan for every block under one schedule. With some blocks
 // solved under fewer constraints than the schedule's, its cost is a lower bound.
 type candidate struct {
@@ -108,7 +110,9 @@ func (s *Solver) searchNear(best *candidate, bound candidate, firstNear int) {
 			return
 		}
 	}
-	for nearAt := firstNear; nearAt <= closedAt; nearAt++ {
+	// Once every motion is near of its own accord, waiting longer gains nothing.
+	lastNear := max(firstNear, slices.Max(nearFrom[:]))
+	for nearAt := firstNear; nearAt <= lastNear; nearAt++ {
 		bound.jaws = s.jaws.solveGrasp(nearAt, closedAt)
 		if bound.cost() >= best.cost() {
 			return
