@@ -3,6 +3,7 @@ package vision
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"slices"
 
 	"falconer/core/geom"
@@ -13,13 +14,14 @@ const (
 	markerTolerance = 0.0005 // metres; likewise, of a marker's place on the target
 
 	// Scores are χ², or twice a negative log likelihood.
-	hiddenPenalty = 14 // for each marker without a blob
+	hiddenPenalty = 14  // for each marker without a blob
+	strayPenalty  = 2.5 // for each spare blob among the markers
 	// A rival must lose by this much. However alike two poses look, noise then
 	// picks the wrong one less than once in a thousand frames.
 	decisiveMargin = 10
 
-	// maxTilt allows 15°, and errors in the vertical and in the fit.
-	maxTilt = 22 * math.Pi / 180
+	// A tilt of 22° allows for 15°, and for errors in the vertical and the fit.
+	leastUprightCosine = 0.927
 
 	// Poses closer than these are the same answer.
 	sameAngle         = 5 * math.Pi / 180
@@ -57,15 +59,15 @@ func (c *Constellation) problem(l labels) problem {
 // answer or cast doubt on it.
 func (c *Constellation) judge(l labels, start geom.Pose) (candidate, bool) {
 	p := c.problem(l)
-	found, ok := p.refine(start)
-	if !ok || !c.upright(found.pose, maxTilt) {
-		return candidate{}, false
-	}
-	tolerancePx := markerTolerance * c.pixelsPerMetre(found.pose)
-	chiSquared := found.cost / (blobNoisePx*blobNoisePx + tolerancePx*tolerancePx)
 	points := len(p.matches)
 	// This line is close to χ²'s 99.9th percentile for 2 to 14 degrees of freedom.
 	limit := 10.5 + 1.9*float64(2*points-p.unknowns)
+	p.hopelessCost = 2 * (limit + decisiveMargin) * c.variancePx2(start)
+	found, ok := p.refine(start)
+	if !ok || !c.upright(found.pose, leastUprightCosine) {
+		return candidate{}, false
+	}
+	chiSquared := found.cost / c.variancePx2(found.pose)
 	return candidate{
 		fit:    found,
 		labels: l,
@@ -75,8 +77,27 @@ func (c *Constellation) judge(l labels, start geom.Pose) (candidate, bool) {
 	}, chiSquared < limit+decisiveMargin
 }
 
+// variancePx2 is that of a blob's coordinate about its marker's projection.
+func (c *Constellation) variancePx2(pose geom.Pose) float64 {
+	tolerancePx := markerTolerance * c.pixelsPerMetre(pose)
+	return blobNoisePx*blobNoisePx + tolerancePx*tolerancePx
+}
+
+// convincing reports whether a candidate fits well enough. A crowd of glints
+// offers many chances to mimic the fewest markers allowed, so each stray blob
+// around such a candidate raises the bar.
+func (c *Constellation) convincing(found candidate, leastPoints int) bool {
+	const reach = 1.5 // radii
+	if found.points > leastPoints {
+		return found.excess <= 0
+	}
+	around := c.blobsNear(found.pose.Apply(c.centre), c.gatePx(found.pose, reach))
+	strays := max(bits.OnesCount32(uint32(around))-found.points, 0)
+	return found.excess+strayPenalty*float64(strays) <= 0
+}
+
 // decide returns the best candidate, if it fits and has no close rival.
-func (c *Constellation) decide() (candidate, error) {
+func (c *Constellation) decide(leastPoints int) (candidate, error) {
 	if c.exhausted() {
 		return candidate{}, ErrAmbiguous
 	}
@@ -84,7 +105,7 @@ func (c *Constellation) decide() (candidate, error) {
 		return candidate{}, ErrNotFound
 	}
 	best := slices.MinFunc(c.candidates, func(a, b candidate) int { return cmp.Compare(a.score, b.score) })
-	if best.excess > 0 {
+	if !c.convincing(best, leastPoints) {
 		return candidate{}, ErrNotFound
 	}
 	for _, rival := range c.candidates {
@@ -95,8 +116,8 @@ func (c *Constellation) decide() (candidate, error) {
 	return best, nil
 }
 
-func (c *Constellation) upright(pose geom.Pose, limit float64) bool {
-	return pose.Rotation.Column(2).Dot(c.down) > math.Cos(limit)
+func (c *Constellation) upright(pose geom.Pose, leastCosine float64) bool {
+	return pose.Rotation.Column(2).Dot(c.down) > leastCosine
 }
 
 func (c *Constellation) pixelsPerMetre(pose geom.Pose) float64 {

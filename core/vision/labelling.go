@@ -12,7 +12,7 @@ type blobSet uint32
 // choices holds the blobs that each marker may be.
 type choices [MaxMarkers]blobSet
 
-// maxLabellings bounds the refinements in one frame, about 20 ms of work. Only
+// maxLabellings bounds the refinements in one search. Only
 // a dense knot of blobs reaches it, and that frame is refused as ambiguous.
 const maxLabellings = 2000
 

@@ -13,6 +13,8 @@ type problem struct {
 	matches  []Match
 	axes     geom.Mat3
 	unknowns int
+	// hopelessCost, unless zero, ends a refinement that is heading above it.
+	hopelessCost float64
 }
 
 func freeProblem(lens Lens, matches []Match) problem {
@@ -79,11 +81,13 @@ func (p *problem) moved(pose geom.Pose, step [6]float64, centre geom.Vec3) geom.
 }
 
 // refine descends from start by Levenberg-Marquardt steps. It returns false
-// when start is unusable or the points do not determine a pose.
+// when start is unusable, the points do not determine a pose, or the fit is
+// hopeless.
 func (p *problem) refine(start geom.Pose) (fit, bool) {
 	const (
-		maxSteps     = 50
-		firstDamping = 1e-4
+		maxSteps      = 50
+		firstDamping  = 1e-4
+		forecastSlack = 1.1 // the linear model may understate the gain
 		// A gain below these is a small part of one standard deviation.
 		settledPx2, settledFraction = 1e-8, 1e-4
 	)
@@ -103,6 +107,9 @@ func (p *problem) refine(start geom.Pose) (fit, bool) {
 		expectedGain := 0.0
 		for i := range step {
 			expectedGain += step[i] * gradient[i]
+		}
+		if p.hopelessCost > 0 && damping == 0 && best.cost-forecastSlack*expectedGain > p.hopelessCost {
+			return fit{}, false
 		}
 		trial, ok := p.evaluate(p.moved(best.pose, step, centre))
 		improved := ok && trial.cost < best.cost

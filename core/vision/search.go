@@ -97,7 +97,7 @@ func (c *Constellation) search() (candidate, error) {
 			c.grow(&c.cover[i], blobs, [3]geom.Vec3{rays[blobs[0]], rays[blobs[1]], rays[blobs[2]]}, leastPoints)
 		}
 	})
-	best, err := c.decide()
+	best, err := c.decide(leastPoints)
 	if err != nil {
 		return candidate{}, err
 	}
@@ -107,18 +107,18 @@ func (c *Constellation) search() (candidate, error) {
 			c.candidates = append(c.candidates, fresh)
 		}
 	}
-	return c.decide()
+	return c.decide(leastPoints)
 }
 
 // grow supposes that three blobs are a seed's markers, and adds the candidates
 // of at least leastPoints markers that follow.
 func (c *Constellation) grow(s *seed, blobs [3]int, rays [3]geom.Vec3, leastPoints int) {
-	// A pose from three points is rough.
-	const roughTilt, roughFraction = maxTilt + 10*math.Pi/180, 0.12
+	// A pose from three points is rough: allow it 32° of tilt and a wide gate.
+	const roughCosine, roughFraction = 0.848, 0.12
 	mostHidden := len(c.markers) - leastPoints
 	var buffer [4]geom.Pose
 	for _, pose := range s.poses(rays, buffer[:0]) {
-		if !c.upright(pose, roughTilt) {
+		if !c.upright(pose, roughCosine) {
 			continue
 		}
 		gate := c.gatePx(pose, roughFraction)

@@ -24,7 +24,7 @@ func (c *Constellation) track(hint geom.Pose) (candidate, error) {
 		for anchor := range hiddenCount + 1 {
 			c.slide(hint, anchor, hiddenCount)
 		}
-		best, err := c.decide()
+		best, err := c.decide(len(c.markers) - mostHidden)
 		if errors.Is(err, ErrNotFound) {
 			continue
 		}
@@ -68,10 +68,11 @@ func (c *Constellation) slide(hint geom.Pose, anchor, hiddenCount int) {
 
 // challenge keeps a wrong hint from living on. Part of a nearly symmetric
 // target fits a wrong pose perfectly, but leaves blobs over that the right pose
-// would explain. So three of the tracked blobs are tried as every seed. A
-// better pose with all the markers overrules the hint, and the error is
-// ErrNotFound; one with fewer makes the frame ambiguous.
+// would explain. So three of the tracked blobs are tried as every seed of
+// about their shape. A better pose with all the markers overrules the hint, and
+// the error is ErrNotFound; one with fewer makes the frame ambiguous.
 func (c *Constellation) challenge(tracked candidate) error {
+	const alikeFraction = 0.25 // of the longest side squared
 	if tracked.points == len(c.markers) || tracked.points == len(c.blobs) {
 		return nil
 	}
@@ -81,9 +82,12 @@ func (c *Constellation) challenge(tracked candidate) error {
 	for i, match := range three {
 		blobs[i], rays[i] = slices.Index(c.blobs, match.Image), c.lens.Ray(match.Image)
 	}
+	sides := squaredSides(three[0].Model, three[1].Model, three[2].Model)
 	c.forget()
 	for i := range c.seeds {
-		c.grow(&c.seeds[i], blobs, rays, tracked.points+1)
+		if s := &c.seeds[i]; s.sides.Sub(sides).MaxAbs() < alikeFraction*sides.MaxAbs() {
+			c.grow(s, blobs, rays, tracked.points+1)
+		}
 	}
 	var verdict error
 	for _, rival := range c.candidates {

@@ -1,0 +1,100 @@
+package vision
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"falconer/core/geom"
+)
+
+type openCVPose struct{ Rvec, Tvec [3]float64 }
+
+type openCVMarker struct {
+	ID           int
+	Corners      []float64
+	ObjectPoints []float64   `json:"object_points"`
+	Pose         *openCVPose `json:"pose_iterative"`
+}
+
+// openCVImage is what OpenCV found in one photograph.
+type openCVImage struct {
+	Image   string
+	Size    [2]int
+	K       [9]float64
+	D       [5]float64
+	Markers []openCVMarker
+	Board   struct {
+		Markers []openCVMarker
+		Pose    *openCVPose `json:"pose_iterative"`
+	}
+}
+
+// matches undistorts a marker's corners by fixed-point iteration.
+func (img openCVImage) matches(lens Lens, corners, points []float64) []Match {
+	k1, k2, p1, p2, k3 := img.D[0], img.D[1], img.D[2], img.D[3], img.D[4]
+	matches := make([]Match, 4)
+	for i := range matches {
+		seenX, seenY := (corners[2*i]-img.K[2])/img.K[0], (corners[2*i+1]-img.K[5])/img.K[4]
+		x, y := seenX, seenY
+		for range 30 {
+			r2 := x*x + y*y
+			radial := 1 + r2*(k1+r2*(k2+r2*k3))
+			x, y = (seenX-2*p1*x*y-p2*(r2+2*x*x))/radial, (seenY-p1*(r2+2*y*y)-2*p2*x*y)/radial
+		}
+		matches[i] = Match{Model: geom.FromArray([3]float64(points[3*i:])), Image: lens.pinhole(geom.V(x, y, 1))}
+	}
+	return matches
+}
+
+func TestSolveAgreesWithOpenCVOnPhotographs(t *testing.T) {
+	folder := os.Getenv("FALCONER_TEST_DATA")
+	if folder == "" {
+		t.Skip("FALCONER_TEST_DATA is not set")
+	}
+	text, err := os.ReadFile(filepath.Join(folder, "public-vision", "expected.json"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var expected struct{ Images []openCVImage }
+	if err := json.Unmarshal(text, &expected); err != nil {
+		t.Fatal(err)
+	}
+	compared := 0
+	for _, img := range expected.Images {
+		lens := Lens{Width: img.Size[0], Height: img.Size[1], Focal: img.K[0], Centre: Pixel{U: img.K[2], V: img.K[5]}}
+		want := img.Board.Pose
+		var matches []Match
+		for _, marker := range img.Markers {
+			if marker.Pose != nil {
+				want, matches = marker.Pose, img.matches(lens, marker.Corners, marker.ObjectPoints)
+			}
+			for _, printed := range img.Board.Markers {
+				if printed.ID == marker.ID {
+					matches = append(matches, img.matches(lens, marker.Corners, printed.ObjectPoints)...)
+				}
+			}
+		}
+		if want == nil {
+			continue
+		}
+		compared++
+		pose := geom.Pose{Rotation: geom.Exp(geom.FromArray(want.Rvec)), Position: geom.FromArray(want.Tvec)}
+		free, freeErr := Solve(lens, matches)
+		upright, uprightErr := SolveUpright(lens, matches, pose.Rotation.Column(2))
+		if freeErr != nil || uprightErr != nil {
+			t.Fatalf("%s: %v, %v", img.Image, freeErr, uprightErr)
+		}
+		for _, fix := range []Fix{free, upright} {
+			miss, turn := fix.Pose.Position.Sub(pose.Position).Norm(), degreesApart(fix.Pose, pose)
+			t.Logf("%s: %.3f mm, %.3f°", img.Image, 1000*miss, turn)
+			if miss > 0.001*pose.Position.Norm() || turn > 0.1 {
+				t.Errorf("%s: want agreement to 0.1%% of the range and 0.1°", img.Image)
+			}
+		}
+	}
+	if compared == 0 {
+		t.Error("no photograph has a pose")
+	}
+}
