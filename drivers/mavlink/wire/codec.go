@@ -1,0 +1,188 @@
+// Package wire turns MAVLink messages into bytes and back, with no clock and
+// no I/O. It knows the messages that Falconer uses and skips all others.
+package wire
+
+import (
+	"encoding/binary"
+	"fmt"
+
+	"github.com/bluenviron/gomavlib/v3/pkg/dialect"
+	"github.com/bluenviron/gomavlib/v3/pkg/frame"
+	"github.com/bluenviron/gomavlib/v3/pkg/message"
+	"github.com/bluenviron/gomavlib/v3/pkg/x25"
+)
+
+// Sizes in bytes. A header includes the magic byte.
+const (
+	v1HeaderSize  = 6
+	v2HeaderSize  = 10
+	checksumSize  = 2
+	signatureSize = 13
+	maxPayload    = 255
+)
+
+// Codec is one end of one link. It is not safe for concurrent use.
+type Codec struct {
+	system, component uint8
+	layouts           *dialect.ReadWriter
+	sequence          uint8
+
+	partial []byte // the start of a frame whose end has not arrived
+	adrift  bool   // in a stretch of bad bytes that has been counted
+	dropped uint64
+	payload [maxPayload]byte // gomavlib pads a short payload in place
+}
+
+// NewCodec returns a codec that sends under the given ids.
+func NewCodec(system, component uint8) *Codec {
+	return &Codec{system: system, component: component, layouts: layouts()}
+}
+
+// SetSystem changes the system id of the frames encoded from now on.
+func (c *Codec) SetSystem(system uint8) { c.system = system }
+
+// Reset forgets a partly received frame.
+func (c *Codec) Reset() { c.partial, c.adrift = c.partial[:0], false }
+
+// Dropped counts bad frames. Bad frames with no good one between count once,
+// as do the stray magic bytes inside them.
+func (c *Codec) Dropped() uint64 { return c.dropped }
+
+// Encode appends the message to dst as an unsigned MAVLink 2 frame. It panics
+// on a type that the package does not know, which is a programming error.
+func (c *Codec) Encode(dst []byte, msg message.Message) []byte {
+	id := msg.GetID()
+	layout := c.layouts.GetMessage(id)
+	if layout == nil {
+		panic(fmt.Sprintf("wire: %T is not in the dialect", msg))
+	}
+	payload := layout.Write(msg, true).Payload
+
+	start := len(dst)
+	dst = append(dst, frame.V2MagicByte, byte(len(payload)), 0, 0, c.sequence, c.system, c.component)
+	dst = append(dst, byte(id), byte(id>>8), byte(id>>16))
+	dst = append(dst, payload...)
+	c.sequence++
+	return binary.LittleEndian.AppendUint16(dst, seal(hash(dst[start+1:]), layout.CRCExtra()))
+}
+
+// Decode takes the next bytes of a stream of MAVLink 1 and 2 frames, cut
+// anywhere, and delivers each known message that they complete. Messages are
+// pointers to gomavlib's common types, and may be kept. Signatures are not checked.
+func (c *Codec) Decode(data []byte, deliver func(system, component uint8, msg message.Message)) {
+	if len(c.partial) > 0 {
+		c.partial = append(c.partial, data...)
+		data = c.partial
+	}
+	for len(data) > 0 {
+		used := c.decodeFirst(data, deliver)
+		if used == 0 {
+			break
+		}
+		data = data[used:]
+	}
+	c.partial = append(c.partial[:0], data...)
+}
+
+// decodeFirst deals with whatever starts the data and returns how many bytes
+// that took, or zero when more are needed.
+func (c *Codec) decodeFirst(data []byte, deliver func(system, component uint8, msg message.Message)) int {
+	if data[0] != frame.V1MagicByte && data[0] != frame.V2MagicByte {
+		return 1
+	}
+	head, whole := readHeader(data)
+	switch {
+	case !whole:
+		return 0
+	case head.flags&^frame.V2FlagSigned != 0:
+		return c.reject()
+	case len(data) < head.frameSize():
+		return 0
+	}
+
+	end := head.size + head.payloadSize
+	sum, claimed := hash(data[1:end]), binary.LittleEndian.Uint16(data[end:])
+	layout := c.layouts.GetMessage(head.id)
+	if layout == nil {
+		if !plausible(sum, claimed) {
+			return c.reject()
+		}
+		c.adrift = false
+		return head.frameSize()
+	}
+	if seal(sum, layout.CRCExtra()) != claimed {
+		return c.reject()
+	}
+	raw := message.MessageRaw{ID: head.id, Payload: append(c.payload[:0], data[head.size:end]...)}
+	msg, err := layout.Read(&raw, head.size == v2HeaderSize)
+	if err != nil {
+		return c.reject()
+	}
+	c.adrift = false
+	deliver(head.system, head.component, msg)
+	return head.frameSize()
+}
+
+// reject skips only the magic byte, since a bad frame's length may be bad too
+// and good frames may lie within it.
+func (c *Codec) reject() int {
+	if !c.adrift {
+		c.adrift = true
+		c.dropped++
+	}
+	return 1
+}
+
+type header struct {
+	size, payloadSize int
+	flags             byte // the incompatibility flags of MAVLink 2
+	system, component uint8
+	id                uint32
+}
+
+// readHeader reads data that starts with a magic byte.
+func readHeader(data []byte) (head header, whole bool) {
+	switch {
+	case data[0] == frame.V1MagicByte && len(data) >= v1HeaderSize:
+		head = header{size: v1HeaderSize, system: data[3], component: data[4], id: uint32(data[5])}
+	case data[0] == frame.V2MagicByte && len(data) >= v2HeaderSize:
+		head = header{size: v2HeaderSize, flags: data[2], system: data[5], component: data[6]}
+		head.id = uint32(data[7]) | uint32(data[8])<<8 | uint32(data[9])<<16
+	default:
+		return header{}, false
+	}
+	head.payloadSize = int(data[1])
+	return head, true
+}
+
+func (h header) frameSize() int {
+	size := h.size + h.payloadSize + checksumSize
+	if h.flags&frame.V2FlagSigned != 0 {
+		size += signatureSize
+	}
+	return size
+}
+
+func hash(data []byte) x25.X25 {
+	var sum x25.X25
+	sum.Reset()
+	sum.Write(data)
+	return sum
+}
+
+// seal ends a checksum with the byte that stands for the message's layout.
+func seal(sum x25.X25, extra byte) uint16 {
+	sum.Write([]byte{extra})
+	return sum.Sum16()
+}
+
+// plausible reports whether any layout would give the claimed checksum. That
+// tells an unknown message from junk 255 times in 256.
+func plausible(sum x25.X25, claimed uint16) bool {
+	for extra := range 256 {
+		if seal(sum, byte(extra)) == claimed {
+			return true
+		}
+	}
+	return false
+}
