@@ -1,0 +1,148 @@
+package configs
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"falconer/core/profile"
+	"falconer/core/view"
+)
+
+// DefaultVehicle is flown when neither a file nor a vehicle is named.
+const DefaultVehicle = "lab"
+
+// Options chooses a profile. The zero value is the simulated DefaultVehicle.
+type Options struct {
+	File    string   // a user's profile; without one, devices with no link are simulated
+	Vehicle string   // a built-in vehicle
+	Sets    []string // section.key=value, applied last and in order
+}
+
+// Vehicles lists the built-in vehicles.
+func Vehicles() []string { return embeddedNames("vehicles") }
+
+// LoadProfile layers the defaults, the built-in vehicle, the file and the
+// sets, and checks the result.
+func LoadProfile(options Options) (*profile.Profile, error) {
+	if options.File == "" {
+		return buildProfile(nil, options)
+	}
+	file, err := readFile(options.File)
+	if err != nil {
+		return nil, err
+	}
+	return buildProfile(file, options)
+}
+
+// buildProfile takes a nil file for none.
+func buildProfile(file *document, options Options) (*profile.Profile, error) {
+	base, err := chooseBase(file, options.Vehicle)
+	if err != nil {
+		return nil, err
+	}
+	layers, err := builtInLayers(base)
+	if err != nil {
+		return nil, err
+	}
+	firstOwn := len(layers)
+	if file != nil {
+		layers = append(layers, file)
+	}
+	for _, setting := range options.Sets {
+		layer, err := parseSet(setting)
+		if err != nil {
+			return nil, err
+		}
+		layers = append(layers, layer)
+	}
+	p := new(profile.Profile)
+	for _, layer := range layers {
+		if err := layer.decode(reflect.ValueOf(p).Elem()); err != nil {
+			return nil, err
+		}
+	}
+	p.Base, p.Name = base, cmp.Or(p.Name, base, view.Plain(stem(options.File)))
+	for _, connection := range p.Connections() {
+		if address := fold(*connection.Link); address == profile.SimLink || (address == "" && file == nil) {
+			*connection.Link = profile.SimLink
+		}
+	}
+	if err := checkProfile(p); err != nil {
+		return nil, blame(err, layers[firstOwn:], cmp.Or(options.File, p.Name))
+	}
+	return p, nil
+}
+
+// chooseBase returns the built-in vehicle under the file; empty for none.
+func chooseBase(file *document, vehicle string) (string, error) {
+	if vehicle = fold(vehicle); vehicle != "" {
+		if err := checkVehicle(vehicle); err != nil {
+			return "", err
+		}
+	}
+	if file == nil {
+		return cmp.Or(vehicle, DefaultVehicle), nil
+	}
+	if file.top("step") != nil {
+		return "", file.errorf("step", "this is a mission, not a vehicle profile")
+	}
+	if err := file.checkFormat(profile.Format); err != nil {
+		return "", err
+	}
+	base, _ := file.top("base").(string) // decoding refuses any other type
+	if base = fold(base); base == "" {
+		return vehicle, nil
+	}
+	if err := checkVehicle(base); err != nil {
+		return "", file.errorf("base", "base: %v", err)
+	}
+	if vehicle != "" && vehicle != base {
+		return "", file.errorf("base", "the file's base is %s, but the vehicle asked for is %s", base, vehicle)
+	}
+	return base, nil
+}
+
+func checkVehicle(name string) error {
+	if !slices.Contains(Vehicles(), name) {
+		return fmt.Errorf("unknown vehicle %q; %s", name, Suggest(name, Vehicles()))
+	}
+	return nil
+}
+
+func builtInLayers(base string) ([]*document, error) {
+	defaults, err := readEmbedded("defaults" + extension)
+	if err != nil || base == "" {
+		return []*document{defaults}, err
+	}
+	vehicle, err := readEmbedded("vehicles/" + base + extension)
+	return []*document{defaults, vehicle}, err
+}
+
+func checkProfile(p *profile.Profile) error {
+	return p.Validate()
+}
+
+// blame places a [profile.KeyError] in the last of the user's layers that set
+// its key, or else in the profile as a whole.
+func blame(err error, layers []*document, whole string) error {
+	var keyed profile.KeyError
+	if errors.As(err, &keyed) {
+		for _, layer := range slices.Backward(layers) {
+			if _, set := layer.lines[keyed.Key]; set {
+				return layer.errorf(keyed.Key, "%v", err)
+			}
+		}
+	}
+	return fmt.Errorf("%s: %w", whole, err)
+}
+
+// Encode returns every setting as TOML that loads back to the same profile.
+func Encode(p *profile.Profile) string {
+	text, _ := toml.Marshal(p) // a profile holds nothing that TOML cannot
+	return string(text)
+}
