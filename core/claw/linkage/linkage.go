@@ -33,6 +33,16 @@ func (p Pad) String() string {
 	return "chain"
 }
 
+// ParsePad is the inverse of [Pad.String].
+func ParsePad(name string) (Pad, error) {
+	for _, pad := range []Pad{Chain, Rigid} {
+		if name == pad.String() {
+			return pad, nil
+		}
+	}
+	return Chain, fmt.Errorf("pad must be %s or %s, not %q", Chain, Rigid, name)
+}
+
 // Case is one claw on one perch.
 type Case struct {
 	// Diameter is the perch's, from 30 to 60 mm times Scale.
