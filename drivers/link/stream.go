@@ -1,0 +1,203 @@
+package link
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"sync"
+	"time"
+)
+
+const (
+	dialTimeout = time.Second
+	retryPause  = 250 * time.Millisecond
+	flushLimit  = 200 * time.Millisecond // how long Close waits for queued output
+	// maxOutputAge keeps a device that stalled from acting on old commands.
+	maxOutputAge = 500 * time.Millisecond
+	maxDatagram  = 64 << 10
+
+	forever = time.Duration(math.MaxInt64)
+)
+
+type dialer func(context.Context) (io.ReadWriteCloser, error)
+
+// streamPort puts queues and goroutines between the control loop and a stream
+// that may block, fail and come back.
+type streamPort struct {
+	clock   func() time.Duration
+	dial    dialer
+	stop    context.CancelFunc
+	running sync.WaitGroup
+	queued  chan struct{} // wakes the writer
+	arrived queue         // used by Receive alone
+
+	mutex         sync.Mutex
+	state         State
+	inbox, outbox queue
+}
+
+func start(clock func() time.Duration, dial dialer) Port {
+	ctx, stop := context.WithCancel(context.Background())
+	p := &streamPort{clock: clock, dial: dial, stop: stop, queued: make(chan struct{}, 1)}
+	first := p.connect(ctx)
+	p.running.Go(func() { p.keepOpen(ctx, first) })
+	return p
+}
+
+func (p *streamPort) Receive(now time.Duration, deliver func(arrived time.Duration, data []byte)) {
+	p.move(&p.inbox, &p.arrived, now)
+	p.arrived.drain(forever, deliver)
+}
+
+// Send discards the data while the port is not open.
+func (p *streamPort) Send(_ time.Duration, data []byte) {
+	p.enqueue(&p.outbox, data)
+	select {
+	case p.queued <- struct{}{}:
+	default:
+	}
+}
+
+func (p *streamPort) State() State {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return p.state
+}
+
+func (p *streamPort) Close() error {
+	p.stop()
+	p.running.Wait()
+	p.fail(faultClosed)
+	return nil
+}
+
+// keepOpen serves the stream, which is nil if it did not open, and its successors.
+func (p *streamPort) keepOpen(ctx context.Context, stream io.ReadWriteCloser) {
+	for {
+		if stream != nil {
+			p.serve(ctx, stream)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(retryPause):
+			stream = p.connect(ctx)
+		}
+	}
+}
+
+// connect tries once. A failure gives nil and becomes the port's fault.
+func (p *streamPort) connect(ctx context.Context) io.ReadWriteCloser {
+	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
+	defer cancel()
+	stream, err := p.dial(ctx)
+	if err != nil {
+		p.fail(err.Error())
+		return nil
+	}
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.state.Fault = ""
+	p.state.Opened++
+	p.inbox.clear()
+	return stream
+}
+
+// serve returns once the stream has failed or the port is closing, with the
+// stream closed and both of its goroutines ended.
+func (p *streamPort) serve(ctx context.Context, stream io.ReadWriteCloser) {
+	session, end := context.WithCancelCause(ctx)
+	defer end(nil)
+	written := make(chan struct{})
+	var pumps sync.WaitGroup
+	pumps.Go(func() { end(p.read(stream)) })
+	pumps.Go(func() {
+		defer close(written)
+		end(p.write(session, stream))
+	})
+
+	<-session.Done()
+	if ctx.Err() == nil {
+		p.fail(describeLoss(context.Cause(session)))
+	}
+	select {
+	case <-written:
+	case <-time.After(flushLimit):
+	}
+	_ = stream.Close() // nothing more can be done for this stream
+	pumps.Wait()
+}
+
+func describeLoss(err error) string {
+	if errors.Is(err, io.EOF) {
+		return "the other end has gone"
+	}
+	return fmt.Sprintf("connection lost: %v", err)
+}
+
+func (p *streamPort) read(stream io.Reader) error {
+	buffer := make([]byte, maxDatagram)
+	for {
+		size, err := stream.Read(buffer)
+		if size > 0 {
+			p.enqueue(&p.inbox, buffer[:size])
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// write empties the outbox whenever woken, and once more when the session ends.
+func (p *streamPort) write(session context.Context, stream io.Writer) error {
+	var batch queue
+	var err error
+	for last := false; !last && err == nil; {
+		select {
+		case <-p.queued:
+		case <-session.Done():
+			last = true
+		}
+		p.move(&p.outbox, &batch, forever)
+		batch.drain(forever, func(queuedAt time.Duration, data []byte) {
+			if p.clock()-queuedAt > maxOutputAge {
+				p.countDrop()
+			} else if err == nil {
+				_, err = stream.Write(data)
+			}
+		})
+	}
+	return err
+}
+
+func (p *streamPort) enqueue(into *queue, data []byte) {
+	now := p.clock()
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.state.Fault == "" && !into.push(now, data) {
+		p.state.Dropped++
+	}
+}
+
+// move fills an empty private queue from a shared one, so that the lock is not
+// held while the chunks are dealt with.
+func (p *streamPort) move(shared, private *queue, until time.Duration) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	shared.drain(until, func(at time.Duration, data []byte) { private.push(at, data) })
+}
+
+func (p *streamPort) countDrop() {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.state.Dropped++
+}
+
+func (p *streamPort) fail(fault string) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.state.Fault = fault
+	p.outbox.clear()
+}

@@ -1,0 +1,221 @@
+// Package mavlink drives a PX4 or ArduCopter autopilot. The driver is a state
+// machine with no clock and no I/O: it is handed bytes and the time, and hands
+// back readings and bytes.
+package mavlink
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/bluenviron/gomavlib/v3/pkg/dialects/common"
+	"github.com/bluenviron/gomavlib/v3/pkg/message"
+
+	"falconer/core/device"
+	"falconer/core/profile"
+	"falconer/drivers/mavlink/wire"
+)
+
+// The station is the onboard computer of the vehicle's system, which it takes
+// to be system 1 until it has heard the vehicle.
+const (
+	defaultSystem = 1
+	companion     = uint8(common.MAV_COMP_ID_ONBOARD_COMPUTER)
+)
+
+const (
+	heartbeatPeriod = time.Second
+	// silenceLimit allows for two lost heartbeats.
+	silenceLimit = 3500 * time.Millisecond
+)
+
+// Driver is the station's side of the link to one autopilot.
+type Driver struct {
+	settings  profile.Autopilot
+	codec     *wire.Codec
+	outgoing  []byte
+	heartbeat pacer
+
+	vehicle   *vehicle // nil until an autopilot is heard
+	unsuited  string   // why an autopilot that was heard cannot be flown
+	wantTruth bool
+	resets    int
+	discarded uint64 // messages whose values or time made no sense
+
+	notices  noticeBoard
+	orders   orderBook
+	steering steering
+}
+
+// New returns a driver that waits for an autopilot's heartbeat.
+func New(settings profile.Autopilot) *Driver {
+	return &Driver{settings: settings, codec: wire.NewCodec(defaultSystem, companion), notices: newNoticeBoard()}
+}
+
+// WantTruth asks a simulated autopilot for its true pose at 50 Hz, not 1 Hz.
+func (d *Driver) WantTruth() {
+	d.wantTruth = true
+	if d.vehicle != nil {
+		d.vehicle.streams = d.planStreams(d.vehicle.firmware)
+	}
+}
+
+// Truth returns the true pose that a simulated autopilot sent last. It is for
+// simulating a target, and never appears in the readings.
+func (d *Driver) Truth() device.Sample[Truth] {
+	if d.vehicle == nil {
+		return device.Sample[Truth]{}
+	}
+	return d.vehicle.truth
+}
+
+// Reset tells the driver that its port was reopened.
+func (d *Driver) Reset() {
+	d.codec.Reset()
+	d.heartbeat = pacer{}
+	if d.vehicle != nil {
+		d.vehicle.reconnect()
+	}
+}
+
+// Receive takes bytes from the autopilot, cut anywhere.
+func (d *Driver) Receive(arrived time.Duration, data []byte) {
+	d.codec.Decode(data, func(system, component uint8, msg message.Message) {
+		if beat, isBeat := msg.(*common.MessageHeartbeat); isBeat {
+			d.latch(arrived, system, component, beat)
+		}
+		if d.vehicle != nil && d.vehicle.is(system, component) {
+			d.handle(arrived, msg)
+		}
+	})
+}
+
+// Report fills in the autopilot's readings and appends its notices.
+func (d *Driver) Report(now time.Duration, into *device.Readings) device.Link {
+	into.Autopilot = device.Autopilot{}
+	if d.vehicle != nil {
+		d.reviewOrder(now)
+		into.Autopilot = d.vehicle.readings
+	}
+	into.Autopilot.Resets = d.resets
+	into.Autopilot.Pending = d.orders.current.kind
+	into.Autopilot.Failed, d.orders.failed = d.orders.failed, device.OrderNone
+
+	if now-d.notices.partial.at > chunkWait {
+		d.finishText()
+	}
+	into.Notices = d.notices.collect(into.Notices)
+	return device.Link{
+		Name:      device.FlightController,
+		Fault:     d.fault(now),
+		Simulated: d.Truth().Present,
+		Dropped:   d.codec.Dropped() + d.discarded + d.notices.dropped,
+	}
+}
+
+// Transmit is called every tick. It calls send at most once, with whole frames
+// that are valid only during the call.
+func (d *Driver) Transmit(now time.Duration, commands *device.Commands, send func([]byte)) {
+	d.outgoing = d.outgoing[:0]
+	d.takeOrder(now, commands.Flight)
+	if d.vehicle != nil {
+		d.pursueOrder(now)
+		d.steer(now, commands)
+		d.synchronise(now)
+		d.requestStreams(now)
+	}
+	if d.heartbeat.due(now, heartbeatPeriod) {
+		d.queue(&common.MessageHeartbeat{
+			Type:           common.MAV_TYPE_ONBOARD_CONTROLLER,
+			Autopilot:      common.MAV_AUTOPILOT_INVALID,
+			SystemStatus:   common.MAV_STATE_ACTIVE,
+			MavlinkVersion: 3,
+		})
+	}
+	if len(d.outgoing) > 0 {
+		send(d.outgoing)
+	}
+}
+
+func (d *Driver) queue(msg message.Message) { d.outgoing = d.codec.Encode(d.outgoing, msg) }
+
+func (d *Driver) queueCommand(command common.MessageCommandLong) {
+	command.TargetSystem, command.TargetComponent = d.vehicle.system, d.vehicle.component
+	d.queue(&command)
+}
+
+// latch picks the vehicle from among all who send heartbeats. Another may take
+// its place only once it has fallen silent while disarmed.
+func (d *Driver) latch(now time.Duration, system, component uint8, beat *common.MessageHeartbeat) {
+	firmware := firmwareOf(beat.Autopilot)
+	if firmware == nil {
+		return
+	}
+	if known := d.vehicle; known != nil {
+		if !known.silent(now) {
+			return
+		}
+		if known.armed() {
+			if known.is(system, component) {
+				known.reconnect()
+			}
+			return
+		}
+	}
+	if !isCopter(beat.Type) {
+		d.unsuited = fmt.Sprintf("system %d is not a copter (MAV_TYPE %d)", system, uint64(beat.Type))
+		return
+	}
+	d.adopt(system, component, firmware)
+	d.notices.post(device.Info, fmt.Sprintf("connected to %s, system %d", firmware.name, system))
+}
+
+// adopt starts afresh with an autopilot. If it follows another, or itself
+// before a restart, the local frame may have moved.
+func (d *Driver) adopt(system, component uint8, firmware *firmware) {
+	if d.vehicle != nil {
+		d.resets++
+		d.failOrder("the autopilot restarted")
+	}
+	d.vehicle = &vehicle{system: system, component: component, firmware: firmware, streams: d.planStreams(firmware)}
+	d.codec.SetSystem(system)
+	d.unsuited = ""
+}
+
+// restarted forgets all that the autopilot has said except its status, which
+// its next heartbeat replaces.
+func (d *Driver) restarted() {
+	old := d.vehicle
+	d.notices.post(device.Alarm, "the autopilot restarted")
+	d.adopt(old.system, old.component, old.firmware)
+	d.vehicle.readings.Status, d.vehicle.mode = old.readings.Status, old.mode
+}
+
+func (d *Driver) fault(now time.Duration) string {
+	switch {
+	case d.unsuited != "":
+		return d.unsuited
+	case d.vehicle == nil:
+		return "no heartbeat from a PX4 or ArduCopter autopilot"
+	case d.vehicle.silent(now):
+		return "the autopilot's heartbeat has stopped"
+	case d.vehicle.clock.ignored():
+		return "the autopilot is heard but does not answer: check the wire to it, and message signing"
+	}
+	return ""
+}
+
+// pacer times something periodic that is polled every tick.
+type pacer struct {
+	last    time.Duration
+	started bool
+}
+
+// due allows half a tick of slack, so that jitter does not cost a whole tick.
+func (p *pacer) due(now, period time.Duration) bool {
+	const slack = 5 * time.Millisecond
+	if p.started && now-p.last < period-slack {
+		return false
+	}
+	p.last, p.started = now, true
+	return true
+}

@@ -1,0 +1,63 @@
+package mavlink
+
+import (
+	"time"
+
+	"github.com/bluenviron/gomavlib/v3/pkg/dialects/common"
+
+	"falconer/core/device"
+)
+
+// vehicle is what is known of one autopilot since it booted.
+type vehicle struct {
+	system, component uint8
+	firmware          *firmware
+	clock             bootClock
+	streams           streamPlan
+
+	readings device.Autopilot
+	newest   bootTimes
+	truth    device.Sample[Truth]
+
+	mode         uint32 // as the firmware numbers it
+	armedAt      time.Duration
+	landed       common.MAV_LANDED_STATE
+	aboveHome    device.Sample[float64] // metres, stamped on arrival
+	resetCounter device.Sample[uint8]
+}
+
+// bootTimes holds the boot time of each stamped reading.
+type bootTimes struct{ motion, attitude, force, place time.Duration }
+
+func (v *vehicle) is(system, component uint8) bool {
+	return v.system == system && v.component == component
+}
+
+func (v *vehicle) armed() bool { return v.readings.Status.Value.Armed }
+
+func (v *vehicle) silent(now time.Duration) bool { return !v.readings.Status.Fresh(now, silenceLimit) }
+
+// reconnect allows for all that may have changed while the link was down. On
+// the ground that includes a real autopilot taking a simulator's place.
+func (v *vehicle) reconnect() {
+	v.streams.restart()
+	v.clock.unanswered = 0
+	if !v.armed() {
+		v.truth = device.Sample[Truth]{}
+	}
+}
+
+func (v *vehicle) handleHeartbeat(arrived time.Duration, beat *common.MessageHeartbeat) {
+	armed := beat.BaseMode&common.MAV_MODE_FLAG_SAFETY_ARMED != 0
+	if armed && !v.armed() {
+		v.armedAt = arrived
+	}
+	v.readings.Status = device.Measured(device.Status{Firmware: v.firmware.name, Armed: armed}, arrived)
+	v.setMode(beat.CustomMode)
+}
+
+func (v *vehicle) setMode(mode uint32) {
+	v.mode = mode
+	status := &v.readings.Status.Value
+	status.Mode, status.ModeName = v.firmware.classify(mode), v.firmware.modeName(mode)
+}
