@@ -1,0 +1,71 @@
+package board
+
+import (
+	"time"
+
+	"falconer/drivers/board/frame"
+)
+
+// Endpoint is a simulated board's side of the protocol, with reports of type
+// R and commands of type C.
+type Endpoint[R, C any] struct {
+	kind     kind
+	reports  layout[R]
+	commands layout[C]
+
+	stream  frame.Stream
+	writer  frame.Writer
+	payload [maxPayload]byte
+
+	awakeAt     time.Duration
+	asked       bool
+	greeted     bool
+	commanded   bool
+	command     C
+	commandedAt time.Duration
+}
+
+// Receive takes bytes from the station.
+func (e *Endpoint[R, C]) Receive(arrived time.Duration, data []byte) {
+	if arrived < e.awakeAt {
+		return
+	}
+	e.stream.Feed(data, measure, func(whole []byte) {
+		switch f := frame.Open(whole); {
+		case f.Type == frame.Hello:
+			e.asked = true
+		case f.Type == frame.Command && f.Version == frame.Version && e.greeted:
+			if command, ok := e.commands.decode(f.Payload); ok {
+				e.command, e.commandedAt, e.commanded = command, arrived, true
+			}
+		}
+	})
+}
+
+// Command returns what the board obeys now. Past the [Watchdog] that is the
+// zero command: motors stopped, legs held and valve closed.
+func (e *Endpoint[R, C]) Command(now time.Duration) C {
+	if now-e.commandedAt >= Watchdog {
+		var safe C
+		return safe
+	}
+	return e.command
+}
+
+// Transmit answers a hello and, once the board has greeted, sends the report.
+// A board does this every 10 ms.
+func (e *Endpoint[R, C]) Transmit(report R, send func([]byte)) {
+	if e.asked {
+		e.asked, e.greeted = false, true
+		flags := flagSimulated | flag(!e.commanded, flagFresh)
+		send(e.writer.Encode(frame.Greeting, append(e.payload[:0], byte(e.kind), flags)))
+	}
+	if e.greeted {
+		send(e.writer.Encode(frame.Report, e.reports.put(e.payload[:0], report)))
+	}
+}
+
+// Reboot resets the board, which hears and says nothing until awakeAt.
+func (e *Endpoint[R, C]) Reboot(awakeAt time.Duration) {
+	*e = Endpoint[R, C]{kind: e.kind, reports: e.reports, commands: e.commands, awakeAt: awakeAt}
+}
