@@ -1,0 +1,115 @@
+package camera
+
+import (
+	"fmt"
+	"time"
+
+	"falconer/core/device"
+	"falconer/drivers/board/frame"
+)
+
+const (
+	silenceLimit = 500 * time.Millisecond
+	// maxQueued images wait for a tick. Past that the oldest are dropped.
+	maxQueued = 8
+)
+
+// Driver is the station's side of one camera.
+type Driver struct {
+	name     device.Name
+	sequence frame.Sequence
+
+	// The ring has room to decode into while the last tick's frames are in use.
+	ring            [2 * maxQueued]slot
+	first, received int // the queue's ends, counted from the start
+
+	heard     bool
+	heardAt   time.Duration
+	refusal   string // why the latest datagram was of no use
+	damaged   uint64 // datagrams refused since the last good one
+	simulated bool
+	dropped   uint64
+}
+
+type slot struct {
+	image
+	takenAt time.Duration
+}
+
+// New returns the driver of [device.DownCamera] or [device.TorchCamera].
+func New(name device.Name) *Driver { return &Driver{name: name} }
+
+// Receive takes one datagram from the detector.
+func (d *Driver) Receive(arrived time.Duration, data []byte) {
+	next := &d.ring[d.received%len(d.ring)]
+	sequence, refusal := d.decode(data, &next.image)
+	d.refusal = refusal
+	if refusal != "" {
+		d.dropped++
+		d.damaged++
+		return
+	}
+	if d.silent(arrived) {
+		d.sequence = frame.Sequence{} // the detector may have restarted
+	}
+	missed := d.sequence.Missed(sequence)
+	d.dropped += missed - min(missed, d.damaged) // those are counted already
+	d.heard, d.heardAt, d.simulated, d.damaged = true, arrived, next.simulated, 0
+	next.takenAt = arrived - next.age
+	d.received++
+	if d.received-d.first > maxQueued {
+		d.first++
+		d.dropped++
+	}
+}
+
+func (d *Driver) decode(data []byte, into *image) (sequence uint8, refusal string) {
+	const unreadable = "the detector's datagrams are unreadable"
+	if len(data) == 0 || frame.Measure(data, maxPayload) != len(data) {
+		return 0, unreadable
+	}
+	switch f := frame.Open(data); {
+	case f.Version != frame.Version:
+		return 0, "the detector " + frame.WrongVersion(f.Version)
+	case f.Type != frame.Image || !into.decode(f.Payload):
+		return 0, unreadable
+	case into.camera != d.name:
+		return 0, fmt.Sprintf("the detector of %s sends to the port of %s", into.camera, d.name)
+	case into.age > MaxAge:
+		return 0, "the detector's images are more than 1 s old"
+	default:
+		return f.Sequence, ""
+	}
+}
+
+func (d *Driver) silent(now time.Duration) bool { return !d.heard || now-d.heardAt > silenceLimit }
+
+// Report appends the frames that came since the last call, empty ones too, and
+// returns the link's health. Later calls to Receive reuse their slices.
+func (d *Driver) Report(now time.Duration, into *device.Readings) device.Link {
+	for ; d.first < d.received; d.first++ {
+		s := &d.ring[d.first%len(d.ring)]
+		into.Frames = append(into.Frames, device.Frame{
+			Camera: d.name, At: s.takenAt, Markers: s.markers[:s.markerCount], Blobs: s.blobs[:s.blobCount],
+		})
+	}
+	return device.Link{Name: d.name, Fault: d.fault(now), Simulated: d.simulated, Dropped: d.dropped}
+}
+
+func (d *Driver) fault(now time.Duration) string {
+	switch {
+	case !d.silent(now):
+		return ""
+	case d.refusal != "":
+		return d.refusal
+	case d.heard:
+		return "the detector is silent"
+	}
+	return "no images yet: is the detector running?"
+}
+
+// Transmit sends nothing, since a detector takes no commands.
+func (d *Driver) Transmit(time.Duration, *device.Commands, func([]byte)) {}
+
+// Reset starts afresh on a reopened port.
+func (d *Driver) Reset() { d.heard, d.refusal = false, "" }

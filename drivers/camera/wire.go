@@ -1,0 +1,137 @@
+// Package camera carries what a detector process finds in each image to the
+// station, one datagram an image. docs/protocols.md specifies the bytes.
+package camera
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"falconer/core/device"
+	"falconer/core/vision"
+	"falconer/drivers/board/frame"
+)
+
+// The limits of one datagram.
+const (
+	MaxMarkers = 32
+	MaxBlobs   = 64
+	MaxAge     = time.Second // the station drops older images
+	maxPixel   = 1e6         // undistortion can put a point well outside the image
+)
+
+const (
+	headSize      = 8
+	pixelSize     = 8
+	markerSize    = 2 + 4*pixelSize
+	maxPayload    = headSize + MaxMarkers*markerSize + MaxBlobs*pixelSize
+	flagSimulated = 1
+)
+
+// cameras is indexed by the camera's code on the wire.
+var cameras = []device.Name{device.DownCamera, device.TorchCamera}
+
+var errPixel = errors.New("an image point is not a number within a million pixels of the origin")
+
+// Encoder is the detector's side.
+type Encoder struct {
+	camera, flags byte
+	writer        frame.Writer
+	payload       []byte
+}
+
+// NewEncoder returns the encoder of [device.DownCamera] or [device.TorchCamera].
+func NewEncoder(name device.Name, simulated bool) *Encoder {
+	e := &Encoder{camera: byte(slices.Index(cameras, name))}
+	if simulated {
+		e.flags = flagSimulated
+	}
+	return e
+}
+
+// Encode returns the datagram, valid until the next call, for an image taken
+// age ago. Send one for every image, also when nothing was found in it.
+func (e *Encoder) Encode(age time.Duration, markers []device.Marker, blobs []vision.Pixel) ([]byte, error) {
+	if len(markers) > MaxMarkers || len(blobs) > MaxBlobs {
+		return nil, fmt.Errorf("%d markers and %d blobs in one image: the limits are %d and %d", len(markers), len(blobs), MaxMarkers, MaxBlobs)
+	}
+	if age < 0 {
+		return nil, fmt.Errorf("the image's age is negative: %v", age)
+	}
+	out := binary.LittleEndian.AppendUint32(e.payload[:0], uint32(min(age.Microseconds(), math.MaxUint32)))
+	out = append(out, e.camera, e.flags, byte(len(markers)), byte(len(blobs)))
+	for _, marker := range markers {
+		if marker.ID < 0 || marker.ID > math.MaxUint16 {
+			return nil, fmt.Errorf("marker id %d is outside 0 to %d", marker.ID, math.MaxUint16)
+		}
+		if !plausible(marker.Corners[:]) {
+			return nil, errPixel
+		}
+		out = binary.LittleEndian.AppendUint16(out, uint16(marker.ID))
+		out = putPixels(out, marker.Corners[:])
+	}
+	if !plausible(blobs) {
+		return nil, errPixel
+	}
+	e.payload = putPixels(out, blobs)
+	return e.writer.Encode(frame.Image, e.payload), nil
+}
+
+// image is a decoded datagram, with room for the largest.
+type image struct {
+	age                    time.Duration
+	camera                 device.Name
+	simulated              bool
+	markerCount, blobCount int
+	markers                [MaxMarkers]device.Marker
+	blobs                  [MaxBlobs]vision.Pixel
+}
+
+func (m *image) decode(payload []byte) bool {
+	if len(payload) < headSize || int(payload[4]) >= len(cameras) {
+		return false
+	}
+	m.age = time.Duration(binary.LittleEndian.Uint32(payload)) * time.Microsecond
+	m.camera, m.simulated = cameras[payload[4]], payload[5]&flagSimulated != 0
+	m.markerCount, m.blobCount = int(payload[6]), int(payload[7])
+	payload = payload[headSize:]
+	if m.markerCount > MaxMarkers || m.blobCount > MaxBlobs || len(payload) != m.markerCount*markerSize+m.blobCount*pixelSize {
+		return false
+	}
+	for i := range m.markerCount {
+		m.markers[i].ID = int(binary.LittleEndian.Uint16(payload))
+		if !getPixels(payload[2:], m.markers[i].Corners[:]) {
+			return false
+		}
+		payload = payload[markerSize:]
+	}
+	return getPixels(payload, m.blobs[:m.blobCount])
+}
+
+func putPixels(out []byte, pixels []vision.Pixel) []byte {
+	for _, p := range pixels {
+		out = binary.LittleEndian.AppendUint32(out, math.Float32bits(float32(p.U)))
+		out = binary.LittleEndian.AppendUint32(out, math.Float32bits(float32(p.V)))
+	}
+	return out
+}
+
+func getPixels(data []byte, into []vision.Pixel) bool {
+	for i := range into {
+		into[i].U = float64(math.Float32frombits(binary.LittleEndian.Uint32(data[i*pixelSize:])))
+		into[i].V = float64(math.Float32frombits(binary.LittleEndian.Uint32(data[i*pixelSize+4:])))
+	}
+	return plausible(into)
+}
+
+func plausible(pixels []vision.Pixel) bool {
+	for _, p := range pixels {
+		if within := math.Abs(p.U) <= maxPixel && math.Abs(p.V) <= maxPixel; !within {
+			return false
+		}
+	}
+	return true
+}
