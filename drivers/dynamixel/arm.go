@@ -1,0 +1,237 @@
+package dynamixel
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"time"
+
+	"falconer/core/device"
+	"falconer/core/profile"
+	"falconer/core/torch/arm"
+)
+
+const (
+	// watchdog is how long a servo keeps its goal on a silent bus.
+	watchdog = 100 * time.Millisecond
+	// answerTime allows for a USB adapter's default latency of 16 ms, yet
+	// lets two requests go unanswered within the watchdog.
+	answerTime   = 30 * time.Millisecond
+	silenceLimit = 100 * time.Millisecond
+	maxNotices   = 16
+)
+
+// motion is what each tick reads. It begins at the servo's clock, which
+// reveals a restart or a tripped watchdog: a sync write is never answered.
+var motion = Item{RealtimeTick.Address, PresentPosition.Address + PresentPosition.Size - RealtimeTick.Address}
+
+// Arm is the station's side of the servo bus. It reads no clock, and the
+// bytes that it sends are valid only during the call to send.
+type Arm struct {
+	joints [3]joint
+	parser Parser
+
+	askedAt time.Duration
+	polling bool // the last request was the sync read, not a step of a set-up
+	answers int  // to that sync read
+	alert   bool // in any of them
+	turn    int  // the joint that was last given a step
+
+	latest  device.Sample[device.Arm]
+	notices []device.Notice
+	dropped uint64
+
+	scratch [maxLength]byte
+	out     []byte
+}
+
+// NewArm returns the driver of the arm's servos.
+func NewArm(settings profile.Arm) *Arm {
+	a := &Arm{}
+	for i := range a.joints {
+		a.joints[i] = newJoint(settings, i)
+	}
+	return a
+}
+
+// Receive takes bytes from the bus. Lost answers are counted as they time out.
+func (a *Arm) Receive(arrived time.Duration, data []byte) {
+	a.parser.Feed(data, func(p Packet) {
+		if p.Instruction != Status || len(p.Parameters) == 0 {
+			return // some adapters echo what the station sends
+		}
+		for i := range a.joints {
+			if j := &a.joints[i]; j.id == p.ID && j.awaited && a.answer(j, p.Parameters[0], p.Parameters[1:]) {
+				j.awaited, j.heardAt = false, arrived
+			}
+		}
+	})
+}
+
+// answer reports whether a status packet fits the last request.
+func (a *Arm) answer(j *joint, errorByte byte, data []byte) bool {
+	result, alert := Result(errorByte&^Alert), errorByte&Alert != 0
+	if !a.polling {
+		return a.advance(j, result, data)
+	}
+	if result != Done || len(data) != int(motion.Size) {
+		return false
+	}
+	get := func(item Item) int { return item.Get(data[item.Address-motion.Address:]) }
+	j.measure(get(PresentPosition), get(PresentVelocity))
+	if j.skipped(get(RealtimeTick)) || alert != (j.hardware != "") {
+		j.restart(readHardware)
+	}
+	a.alert = a.alert || alert
+	if a.answers++; a.answers == len(a.joints) {
+		state := device.Arm{Fault: a.alert}
+		for i := range a.joints {
+			state.Angles[i], state.Rates[i] = a.joints[i].angle, a.joints[i].rate
+		}
+		a.latest = device.Measured(state, a.askedAt)
+	}
+	return true
+}
+
+func (a *Arm) notify(severity device.Severity, text string) {
+	if len(a.notices) == maxNotices {
+		a.dropped++
+		return
+	}
+	a.notices = append(a.notices, device.Notice{From: device.ArmServos, Severity: severity, Text: text})
+}
+
+// Report fills in the arm's latest state and returns the link's health.
+func (a *Arm) Report(now time.Duration, into *device.Readings) device.Link {
+	into.Arm = a.latest
+	into.Notices = append(into.Notices, a.notices...)
+	a.notices = a.notices[:0]
+	link := device.Link{Name: device.ArmServos, Dropped: a.dropped}
+	if !a.ready() || !a.latest.Present {
+		link.Fault = "setting the servos up"
+	} else if !a.latest.Fresh(now, silenceLimit) {
+		link.Fault = "the servos are silent"
+	}
+	for i := range a.joints {
+		j := &a.joints[i]
+		link.Simulated = link.Simulated || j.simulated
+		if j.trouble != "" {
+			link.Fault = j.trouble
+		} else if j.hardware != "" {
+			link.Fault = j.hardware
+		}
+	}
+	return link
+}
+
+func (a *Arm) ready() bool {
+	return a.joints[0].step == ready && a.joints[1].step == ready && a.joints[2].step == ready
+}
+
+// Transmit sends the goal velocities and then one request. The bus is half
+// duplex, so the request that is answered goes last, and nothing is sent while
+// an answer is due. Unless all three servos are sound, every goal is zero.
+func (a *Arm) Transmit(now time.Duration, commands *device.Commands, send func([]byte)) {
+	if !a.busFree(now) {
+		return
+	}
+	a.polling, a.askedAt = a.ready(), now
+	var rates arm.Joints
+	if a.polling && !a.alert && a.latest.Fresh(now, silenceLimit) {
+		rates = commands.ArmRates
+	}
+	a.out = a.goals(rates).Append(a.out[:0])
+	if a.polling {
+		a.out = a.poll().Append(a.out)
+	} else {
+		j := a.nextUnready()
+		j.awaited = true
+		a.out = j.request(a.scratch[:0]).Append(a.out)
+	}
+	send(a.out)
+}
+
+// busFree gives up on overdue answers, and reports whether none is still due.
+func (a *Arm) busFree(now time.Duration) bool {
+	for i := range a.joints {
+		j := &a.joints[i]
+		if !j.awaited {
+			continue
+		}
+		if now-a.askedAt < answerTime {
+			return false
+		}
+		j.awaited = false
+		a.parser.Reset()
+		if a.polling {
+			a.dropped++
+		}
+		if now-j.heardAt > silenceLimit {
+			j.restart(readModel)
+			// In a sync read a silent servo also silences those after it.
+			if !a.polling && j.trouble == "" {
+				j.trouble = fmt.Sprintf("servo %d does not answer: check its power, ID and baud rate", j.id)
+			}
+		}
+	}
+	return true
+}
+
+// nextUnready takes the servos in turn, so that a dead one leaves no other limp.
+func (a *Arm) nextUnready() *joint {
+	for {
+		a.turn = (a.turn + 1) % len(a.joints)
+		if j := &a.joints[a.turn]; j.step != ready {
+			return j
+		}
+	}
+}
+
+// goals returns the sync write. A servo ignores a goal above its limit, so all
+// rates are scaled down together, which keeps the tip's direction.
+func (a *Arm) goals(rates arm.Joints) Packet {
+	var units [3]float64
+	scale := 1.0
+	for i := range a.joints {
+		units[i] = rates[i] / a.joints[i].gearing.PerVelocityUnit()
+		if math.IsNaN(units[i]) || math.IsInf(units[i], 0) {
+			units = [3]float64{}
+			break
+		}
+		if limit := float64(a.joints[i].limit); math.Abs(units[i]) > limit {
+			scale = min(scale, limit/math.Abs(units[i]))
+		}
+	}
+	parameters := a.span(GoalVelocity)
+	for i := range a.joints {
+		parameters = append(parameters, a.joints[i].id)
+		parameters = GoalVelocity.Append(parameters, int(math.Round(scale*units[i])))
+	}
+	return Packet{ID: Broadcast, Instruction: SyncWrite, Parameters: parameters}
+}
+
+// poll returns the sync read, and expects its answers.
+func (a *Arm) poll() Packet {
+	a.answers, a.alert = 0, false
+	parameters := a.span(motion)
+	for i := range a.joints {
+		a.joints[i].awaited = true
+		parameters = append(parameters, a.joints[i].id)
+	}
+	return Packet{ID: Broadcast, Instruction: SyncRead, Parameters: parameters}
+}
+
+// span begins a sync instruction's parameters.
+func (a *Arm) span(item Item) []byte {
+	parameters := binary.LittleEndian.AppendUint16(a.scratch[:0], item.Address)
+	return binary.LittleEndian.AppendUint16(parameters, item.Size)
+}
+
+// Reset sets every servo up again on a reopened port.
+func (a *Arm) Reset() {
+	a.parser.Reset()
+	for i := range a.joints {
+		a.joints[i].awaited = false
+		a.joints[i].restart(readModel)
+	}
+}
