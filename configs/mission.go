@@ -25,7 +25,7 @@ func LoadMission(nameOrFile string, userDir string) (mission.Mission, error) {
 	if slices.Contains(embeddedNames("missions"), name) {
 		return loadMission(readEmbedded, "missions/"+name+extension)
 	}
-	if strings.ContainsRune(name, filepath.Separator) || strings.HasSuffix(name, extension) {
+	if IsPath(nameOrFile) {
 		return loadMission(readFile, nameOrFile)
 	}
 	var names []string
@@ -79,6 +79,11 @@ func Missions(userDir string) ([]mission.Mission, []error) {
 	return missions, failures
 }
 
+// IsPath reports whether a word is meant as a file rather than a mission's name.
+func IsPath(word string) bool {
+	return strings.ContainsRune(word, filepath.Separator) || strings.EqualFold(filepath.Ext(word), extension)
+}
+
 // IsProfile reports whether a file reads as TOML and has no key that only a
 // mission has.
 func IsProfile(path string) bool {
@@ -98,7 +103,7 @@ func userFiles(dir string) ([]string, error) {
 	var files []string
 	for _, entry := range entries {
 		// Editors keep their locks and backups in hidden files.
-		if name := entry.Name(); strings.HasSuffix(fold(name), extension) && !strings.HasPrefix(name, ".") {
+		if name := entry.Name(); IsPath(name) && !strings.HasPrefix(name, ".") {
 			files = append(files, filepath.Join(dir, name))
 		}
 	}

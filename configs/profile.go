@@ -11,6 +11,7 @@ import (
 
 	"falconer/core/profile"
 	"falconer/core/view"
+	"falconer/drivers/link"
 )
 
 // DefaultVehicle is flown when neither a file nor a vehicle is named.
@@ -124,6 +125,13 @@ func builtInLayers(base string) ([]*document, error) {
 }
 
 func checkProfile(p *profile.Profile) error {
+	for _, connection := range p.Connections() {
+		if address := *connection.Link; address != "" && address != profile.SimLink {
+			if err := link.Check(address); err != nil {
+				return profile.KeyError{Key: string(connection.Name) + ".link", Reason: err.Error()}
+			}
+		}
+	}
 	return p.Validate()
 }
 

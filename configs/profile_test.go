@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -116,6 +117,7 @@ func TestProfileErrorsSayWhereAndWhy(t *testing.T) {
 		{top + "[fence]\nradius_m = 5\nRadius_m = 6", "are the same key"},
 		{top + "name = 'caf\xe9'", "save the file as UTF-8"},
 		{top + "base = 'courier'\n[parcel]\nwidth_m = 0.5", "a.toml:4: parcel.width_m: these jaws grip"},
+		{top + "[autopilot]\nlink = 'ttyACM0'", "a.toml:3: autopilot.link: "},
 		{top + "[[step]]\ndo = 'land'", "this is a mission"},
 		{top + strings.Repeat("#", MaxFileBytes), "limit of 1 MB"},
 		{top + "a = [" + strings.Repeat("1,", maxEntries) + "]", "limit of 20000 keys"},
@@ -141,6 +143,41 @@ func TestSetErrorsQuoteTheSetting(t *testing.T) {
 	} {
 		_, err := LoadProfile(Options{Sets: []string{setting}})
 		wantError(t, err, want)
+	}
+}
+
+func TestConflictWithARunningProfile(t *testing.T) {
+	running := mustLoad(t, Options{Vehicle: "courier", Sets: []string{"sim.wind_mps=4"}})
+	same := write(t, "same.toml", Encode(running))
+	for _, agrees := range []Options{{}, {Vehicle: "Courier"}, {Sets: []string{"sim.wind_mps=4.0"}}, {File: same}} {
+		if err := Conflict(running, agrees); err != nil {
+			t.Errorf("%+v: %v", agrees, err)
+		}
+	}
+	wantError(t, Conflict(running, Options{Vehicle: "lab"}), "asks for lab")
+	wantError(t, Conflict(running, Options{Sets: []string{"sim.wind_mps=5"}}), "other settings")
+	wantError(t, Conflict(running, Options{File: write(t, "a.toml", "format = 1")}), "a.toml has other settings")
+}
+
+func TestATemplateIsItsVehicleWithNoLinks(t *testing.T) {
+	setting := regexp.MustCompile(`(?m)^# (\w+ = | |\])`)
+	for _, vehicle := range Vehicles() {
+		want := mustLoad(t, Options{Vehicle: vehicle})
+		for _, connection := range want.Connections() {
+			*connection.Link = ""
+		}
+		text, err := Template(vehicle)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if links := strings.Count(text, "\nlink = "); links != len(want.Connections()) {
+			t.Errorf("%s has %d links to fill in", vehicle, links)
+		}
+		for _, text := range []string{text, setting.ReplaceAllString(text, "$1")} {
+			if got := mustLoad(t, Options{File: write(t, "a.toml", text)}); !reflect.DeepEqual(got, want) {
+				t.Errorf("%s loaded as %+v", vehicle, got)
+			}
+		}
 	}
 }
 
