@@ -1,0 +1,185 @@
+package socket
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"falconer/core/view"
+)
+
+const (
+	lookPeriod = 50 * time.Millisecond
+	// patience is how long either end waits for an answer.
+	patience = 10 * time.Second
+)
+
+var (
+	// ErrNoStation says that nothing listens at any of the paths.
+	ErrNoStation = errors.New("no station is running")
+	// ErrGone says that the station ended or stopped answering.
+	ErrGone = errors.New("the station has ended or does not answer")
+)
+
+// dial greets the first station that listens at one of the paths.
+func dial(paths []string, h hello) (wire, welcome, error) {
+	for _, path := range paths {
+		var conn net.Conn
+		err := withAddress(path, func(address *net.UnixAddr) (err error) {
+			conn, err = net.DialUnix("unix", nil, address)
+			return err
+		})
+		switch {
+		case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ECONNREFUSED):
+			continue
+		case errors.Is(err, fs.ErrPermission):
+			return wire{}, welcome{}, fmt.Errorf("%s belongs to another user; run as that user, or connect over SSH", path)
+		case err != nil:
+			return wire{}, welcome{}, err
+		}
+		w := newWire(conn)
+		reply, err := introduce(w, h)
+		if err != nil {
+			_ = w.Close()
+		}
+		return w, reply, err
+	}
+	return wire{}, welcome{}, ErrNoStation
+}
+
+func introduce(w wire, h hello) (welcome, error) {
+	var reply welcome
+	h.Version = version
+	_ = w.SetDeadline(time.Now().Add(patience))
+	_ = w.Encode(h) // a full station refuses without reading it
+	if w.Decode(&reply) != nil {
+		return reply, ErrGone
+	}
+	if reply.Refusal != "" {
+		return reply, errors.New(reply.Refusal)
+	}
+	return reply, w.SetDeadline(time.Time{})
+}
+
+// Exec runs a verb on the station, as a script, and returns its exit status.
+func Exec(ctx context.Context, paths []string, name string, args []string, stdout, stderr io.Writer) (int, error) {
+	w, _, err := dial(paths, hello{Name: name, Args: args})
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = w.Close() }()
+	defer context.AfterFunc(ctx, func() { _ = w.Close() })()
+	for {
+		var part output
+		if w.Decode(&part) != nil {
+			if ctx.Err() != nil {
+				return 0, ctx.Err()
+			}
+			return 0, ErrGone
+		}
+		if part.Done {
+			return part.Status, nil
+		}
+		to, data := stdout, part.Stdout
+		if len(part.Stderr) > 0 {
+			to, data = stderr, part.Stderr
+		}
+		if _, err := to.Write(data); err != nil {
+			return 0, err
+		}
+	}
+}
+
+// Client is a console's end: the [view.Station] of another process.
+type Client struct {
+	Operator view.Operator // the station gives each console its number
+	Setup    Setup
+
+	wire    wire
+	turn    sync.Mutex // one query at a time
+	answers chan answer
+	latest  atomic.Pointer[view.Snapshot]
+	gone    chan struct{}
+	workers sync.WaitGroup
+}
+
+// Dial connects a console to the first station that listens at one of the paths.
+func Dial(paths []string, name string) (*Client, error) {
+	w, reply, err := dial(paths, hello{Name: name, Console: true})
+	if err != nil {
+		return nil, err
+	}
+	c := &Client{
+		Operator: view.Operator{Console: reply.ConsoleID, Name: name}, Setup: reply.Setup,
+		wire: w, answers: make(chan answer, 1), gone: make(chan struct{}),
+	}
+	c.workers.Go(c.receive)
+	if err := c.ask(query{}); err != nil {
+		c.Close()
+		return nil, err
+	}
+	c.workers.Go(func() {
+		for c.ask(query{}) == nil {
+			time.Sleep(lookPeriod)
+		}
+	})
+	return c, nil
+}
+
+// Snapshot returns the latest state that has arrived.
+func (c *Client) Snapshot() *view.Snapshot { return c.latest.Load() }
+
+// Submit returns why the station refused the request, [ErrGone], or nil.
+func (c *Client) Submit(request view.Request) error { return c.ask(query{Request: &request}) }
+
+// Gone is closed when the connection has ended, after which snapshots stand still.
+func (c *Client) Gone() <-chan struct{} { return c.gone }
+
+// Close leaves the station.
+func (c *Client) Close() {
+	_ = c.wire.Close()
+	c.workers.Wait()
+}
+
+func (c *Client) receive() {
+	defer close(c.gone)
+	for {
+		var a answer
+		if c.wire.Decode(&a) != nil || a.Snapshot == nil {
+			return
+		}
+		c.latest.Store(a.Snapshot)
+		c.answers <- a
+	}
+}
+
+func (c *Client) ask(q query) error {
+	c.turn.Lock()
+	defer c.turn.Unlock()
+	if c.wire.Encode(q) != nil {
+		return ErrGone
+	}
+	// Counting short waits, unlike a deadline, leaves out any time for which
+	// this process was itself suspended.
+	for range patience / time.Second {
+		select {
+		case a := <-c.answers:
+			if a.Refusal != "" {
+				return errors.New(a.Refusal)
+			}
+			return nil
+		case <-c.gone:
+			return ErrGone
+		case <-time.After(time.Second):
+		}
+	}
+	_ = c.wire.Close()
+	return ErrGone
+}
