@@ -85,6 +85,7 @@ func New(p *profile.Profile, port link.Port, rng *rand.Rand) *Autopilot {
 func (a *Autopilot) Step(now time.Duration, dt float64, body *airframe.Body) {
 	a.now = now
 	a.navigation.update(dt, body.State())
+	a.sample()
 	a.port.Receive(now, a.deliver)
 	a.watchStream()
 	wanted := a.guide()

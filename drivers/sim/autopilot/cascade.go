@@ -39,6 +39,7 @@ type cascade struct {
 	lift   float64 // the thrust last wanted, before limits, relative to hover
 	thrust float64 // N, last sent to the rotors
 
+	level            geom.Vec3 // the level acceleration that the stock loop tilts for
 	heading, yawRate float64
 }
 
@@ -73,7 +74,8 @@ func (c *cascade) run(dt float64, wanted target, f *flight, e *estimate, couplin
 		wrench = paperLaw(acceleration, c.heading, e, coupling, c.hover/geom.Gravity, c.spec.Inertia)
 	} else {
 		// Stock firmware tilts as if the thrust were always that of a hover.
-		down := thrustAxis(geom.Down(geom.Gravity).Sub(acceleration.Level()), maxTilt)
+		c.level = c.level.Toward(acceleration.Level(), geom.LagFraction(dt, c.firmware.tiltLag))
+		down := thrustAxis(geom.Down(geom.Gravity).Sub(c.level), maxTilt)
 		wrench.Thrust = c.hover * c.lift / down.Z
 		wrench.Torque = c.stock.torque(dt, attitudeFor(down, c.heading), c.yawRate, e, c.spec)
 	}
@@ -85,7 +87,7 @@ func (c *cascade) run(dt float64, wanted target, f *flight, e *estimate, couplin
 // rest keeps every loop ready to start from where the vehicle stands.
 func (c *cascade) rest(e *estimate) {
 	c.velocity.reset(e)
-	c.stock = stockAttitude{}
+	c.stock, c.level = stockAttitude{}, geom.Vec3{}
 	c.hover, c.lift, c.thrust = c.spec.Mass*geom.Gravity, 0, 0
 	c.heading, c.yawRate = e.attitude.Yaw(), 0
 }

@@ -31,7 +31,10 @@ type firmware struct {
 	landSpeed    float64 // m/s
 	returnHeight float64 // m above home
 
-	yawLag, yawAcceleration float64 // s and rad/s², shaping the commanded yaw rate
+	// These stand for all that slows the real attitude loop, and are fitted to
+	// recorded flights of the firmware's own simulator.
+	tiltLag, yawLag float64 // s
+	yawAcceleration float64 // rad/s²
 }
 
 func (f *firmware) isPX4() bool { return f.identity == common.MAV_AUTOPILOT_PX4 }
@@ -70,7 +73,7 @@ func px4() *firmware {
 
 		minThrottle: 0.12, maxTilt: geom.Radians(45),
 		holdGain: 0.95, landSpeed: 0.7, returnHeight: 18,
-		yawLag: 0.24, yawAcceleration: 1.6,
+		tiltLag: 0.06, yawLag: 0.28, yawAcceleration: 0.95,
 	}
 	offboard := mode{number: px4Number(6, 0), task: obeying, armable: true}
 	f.bootMode = f.holdMode
@@ -97,7 +100,7 @@ func arduCopter() *firmware {
 
 		minThrottle: 0.05, maxTilt: geom.Radians(30),
 		holdGain: 0.5, landSpeed: 0.5, returnHeight: 15,
-		yawLag: 0.02, yawAcceleration: 1.4,
+		yawLag: 0.02, yawAcceleration: 1.25,
 	}
 	guided := mode{number: 4, task: obeying, armable: true}
 	f.modes = []mode{guided, f.bootMode, f.pilotMode, f.holdMode, f.returnMode, f.landMode}

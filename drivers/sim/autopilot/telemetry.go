@@ -94,16 +94,20 @@ func (t *telemetry) stream(id uint32) *stream {
 	return nil
 }
 
-// report sends the messages that are due, each at most once a step.
-func (a *Autopilot) report() {
+// sample hands the step's estimate to the telemetry.
+func (a *Autopilot) sample() {
 	t, n := &a.telemetry, &a.navigation
 	t.forceSum = t.forceSum.Add(n.force)
 	t.forceCount++
 	if !t.frozen {
 		t.fix = fix{position: n.position.Add(n.shift), velocity: n.velocity, at: a.clock()}
 	}
-	for i := range t.streams {
-		s := &t.streams[i]
+}
+
+// report sends the messages that are due, each at most once a step.
+func (a *Autopilot) report() {
+	for i := range a.telemetry.streams {
+		s := &a.telemetry.streams[i]
 		if s.interval > 0 && a.now >= s.due {
 			s.due = max(s.due+s.interval, a.now)
 			a.publish(s)
