@@ -120,8 +120,10 @@ func (d *Driver) Transmit(now time.Duration, commands *device.Commands, send fun
 	if d.vehicle != nil {
 		d.pursueOrder(now)
 		d.steer(now, commands)
+		d.pollHeartbeat(now)
 		d.synchronise(now)
 		d.requestStreams(now)
+		d.requestChecks(now)
 	}
 	if d.heartbeat.due(now, heartbeatPeriod) {
 		d.queue(&common.MessageHeartbeat{

@@ -68,6 +68,10 @@ func eventID(name string) uint32 {
 }
 
 func (d *Driver) handleEvent(arrived time.Duration, m *common.MessageEvent) {
+	if m.Id == checkSummaryID {
+		d.vehicle.handleCheckSummary(m)
+		return
+	}
 	// The upper four bits are the level for the autopilot's own log.
 	severity := rank(common.MAV_SEVERITY(m.LogLevels & 0x0f))
 	if severity == device.Info {

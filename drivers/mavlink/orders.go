@@ -14,9 +14,6 @@ const (
 	offboardLead = 1200 * time.Millisecond
 	resendPeriod = 300 * time.Millisecond
 	killPeriod   = 50 * time.Millisecond
-	// pollPeriod paces requests for a heartbeat, which otherwise shows the
-	// effect of a command up to a second late.
-	pollPeriod = 100 * time.Millisecond
 	// settleTime is how long a command may take to show in the state.
 	settleTime = 500 * time.Millisecond
 
@@ -51,7 +48,6 @@ type order struct {
 	doubtful        bool // given while an earlier command could still take effect
 
 	exchange exchange
-	poll     pacer
 }
 
 // exchange is one command, with its resends and its answer.
@@ -223,10 +219,6 @@ func (d *Driver) pursueOrder(now time.Duration) {
 		e.command = command.Command
 		e.sent++
 		d.queueCommand(command)
-	}
-	if o.kind != device.OrderTakeoff && o.poll.due(now, pollPeriod) {
-		heartbeatID := (&common.MessageHeartbeat{}).GetID()
-		d.queueCommand(common.MessageCommandLong{Command: common.MAV_CMD_REQUEST_MESSAGE, Param1: float32(heartbeatID)})
 	}
 }
 

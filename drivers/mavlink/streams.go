@@ -10,6 +10,7 @@ import (
 const (
 	requestWait  = 300 * time.Millisecond
 	requestTries = 3
+	pollPeriod   = 100 * time.Millisecond
 	// streamSilence is how long a needed stream may be missing before it is
 	// asked for again.
 	streamSilence = 2 * time.Second
@@ -122,5 +123,15 @@ func (d *Driver) requestStreams(now time.Duration) {
 			Param1:  float32(s.id),
 			Param2:  float32(1e6 / s.hertz), // microseconds
 		})
+	}
+}
+
+// pollHeartbeat asks for extra heartbeats while the status is likely to change.
+// The regular ones show it up to a second late, and PX4 cannot speed them up.
+func (d *Driver) pollHeartbeat(now time.Duration) {
+	v := d.vehicle
+	if (d.orders.current.exchange.sent > 0 || v.idling()) && v.poll.due(now, pollPeriod) {
+		heartbeatID := (&common.MessageHeartbeat{}).GetID()
+		d.queueCommand(common.MessageCommandLong{Command: common.MAV_CMD_REQUEST_MESSAGE, Param1: float32(heartbeatID)})
 	}
 }

@@ -30,7 +30,11 @@ func (d *Driver) handle(arrived time.Duration, msg message.Message) {
 	case *common.MessageHeartbeat:
 		v.handleHeartbeat(arrived, m)
 	case *common.MessageCurrentMode:
-		v.setMode(m.CustomMode)
+		// PX4 leaves Land as it disarms. Shown ahead of the armed flag, that
+		// would look like a take-over.
+		if !v.idling() {
+			v.setMode(m.CustomMode)
+		}
 	case *common.MessageSysStatus:
 		v.handleSysStatus(arrived, m)
 	case *common.MessageExtendedSysState:
@@ -125,7 +129,7 @@ func record[T any](d *Driver, sample *device.Sample[T], newest *time.Duration, v
 
 func (v *vehicle) handleSysStatus(arrived time.Duration, m *common.MessageSysStatus) {
 	passes := m.OnboardControlSensorsHealth&common.MAV_SYS_STATUS_PREARM_CHECK != 0
-	v.readings.Healthy = device.Measured(passes, arrived)
+	v.readings.Healthy = device.Measured(passes || v.canTakeOff, arrived)
 
 	var battery device.Battery
 	if m.VoltageBattery != math.MaxUint16 {

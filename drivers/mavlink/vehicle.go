@@ -24,6 +24,8 @@ type vehicle struct {
 	landed       common.MAV_LANDED_STATE
 	aboveHome    device.Sample[float64] // metres, stamped on arrival
 	resetCounter device.Sample[uint8]
+	canTakeOff   bool // by the last summary of PX4's checks
+	checks, poll pacer
 }
 
 // bootTimes holds the boot time of each stamped reading.
@@ -35,13 +37,17 @@ func (v *vehicle) is(system, component uint8) bool {
 
 func (v *vehicle) armed() bool { return v.readings.Status.Value.Armed }
 
+// idling reports whether the vehicle is armed on the ground, where it may
+// disarm by itself.
+func (v *vehicle) idling() bool { return v.armed() && v.landed == common.MAV_LANDED_STATE_ON_GROUND }
+
 func (v *vehicle) silent(now time.Duration) bool { return !v.readings.Status.Fresh(now, silenceLimit) }
 
 // reconnect allows for all that may have changed while the link was down. On
 // the ground that includes a real autopilot taking a simulator's place.
 func (v *vehicle) reconnect() {
 	v.streams.restart()
-	v.clock.unanswered = 0
+	v.clock.unanswered, v.canTakeOff = 0, false
 	if !v.armed() {
 		v.truth = device.Sample[Truth]{}
 	}
