@@ -1,0 +1,175 @@
+package screen
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"falconer/core/geom"
+	"falconer/core/view"
+	"falconer/tui/drawing"
+	"falconer/tui/layout"
+)
+
+func (s State) gripperQuality() quality { return qualityOf(true, s.Snapshot.Gripper.Stale) }
+
+func (s State) gripperPage() []layout.Band {
+	if s.Snapshot.Gripper == nil {
+		return s.notFitted("Gripper")
+	}
+	jaws := s.jawsPanel()
+	jaws.Share = 27
+	readings := layout.Panel{Title: "Readings", Share: 20, Draw: s.gripperRows}
+	top := []layout.Panel{jaws, readings}
+	if s.Width >= fullWidth {
+		top = append(top, s.targetPanel())
+	}
+	rows := s.contentRows(2)
+	upper := (rows + 1) / 2
+	return []layout.Band{{Height: upper, Panels: top}, {Height: rows - upper, Panels: []layout.Panel{s.currentPanel()}}}
+}
+
+func (s State) jawState() string {
+	switch gripper := s.Snapshot.Gripper; {
+	case gripper.Stale:
+		return stale.note()
+	case gripper.State == "jammed" || gripper.State == "empty":
+		return layout.Alarm.Bold(gripper.State)
+	case gripper.Held:
+		return layout.Good.Bold(gripper.State)
+	default:
+		return layout.Accent.Bold(gripper.State)
+	}
+}
+
+func (s State) gripperSummary() string {
+	gripper := s.Snapshot.Gripper
+	if gripper == nil {
+		return ""
+	}
+	return field("gripper", s.gripperQuality().number("%.1f°", gripper.AngleDeg)+" "+s.jawState()+"  "+s.currentFigures())
+}
+
+func (s State) gripperRows(width, _ int) []string {
+	gripper, q := s.Snapshot.Gripper, s.gripperQuality()
+	held := "no"
+	if gripper.Held {
+		held = "yes"
+	}
+	return []string{
+		entry("angle", q.number("%.1f°", gripper.AngleDeg), width),
+		entry("contact at", fresh.number("%.1f°", gripper.ContactDeg), width),
+		entry("end stop", fresh.number("%.1f°", gripper.MaxDeg), width),
+		entry("gap", q.number("%.0f mm", gripper.GapM*1000), width),
+		entry("parcel", fresh.number("%.0f mm", gripper.ParcelM*1000), width),
+		entry("current", q.number("%.2f A", gripper.CurrentA), width),
+		entry("threshold", fresh.number("%.2f A", gripper.ThresholdA), width),
+		entry("drive", q.number("%+.0f%%", gripper.Drive*100), width),
+		entry("held", q.mark(held, layout.Normal), width),
+	}
+}
+
+func (s State) jawsPanel() layout.Panel {
+	q := s.gripperQuality()
+	return layout.Panel{Title: "Gripper angle", Share: 18, Draw: func(width, height int) []string {
+		figures := layout.Spread(q.number("%.1f°", s.Snapshot.Gripper.AngleDeg), s.jawState(), width)
+		return append([]string{figures}, q.picture(width, height-1, s.drawJaws)...)
+	}}
+}
+
+// drawJaws shows the gripper from behind. The gap and the parcel's width are to
+// scale, in units of half the open gap; the links are schematic.
+func (s State) drawJaws(c *drawing.Canvas) {
+	const (
+		pivot, inset  = 0.36, 0.27
+		drop, finger  = 0.6, 0.65 // of an upright arm's end, and from there to its pad
+		pad, halfTall = 0.22, 0.36
+	)
+	gripper, target := s.Snapshot.Gripper, s.Snapshot.Target
+	unit := gripper.OpenGapM / 2
+	c.Fit(drawing.Window{MinX: -1.3, MaxX: 1.3, MinY: -1.52, MaxY: 0.16})
+	c.Rect(-pivot, 0, pivot, 0.16, inkFrame)
+
+	// A parcel that is neither held nor seen is only an outline of where it will be.
+	x, y := 0.0, -drop*math.Sin(geom.Radians(gripper.ContactDeg))-finger
+	line, ink := c.DashedLine, inkFrame
+	if gripper.Held {
+		line, ink = c.Line, inkObject
+	} else if target.Kind == "parcel" && target.Seen {
+		line, ink = c.Line, inkObject
+		x, y = x+target.RightM/unit, y+target.UpM/unit
+	}
+	half := gripper.ParcelM / 2 / unit
+	for _, side := range [2]float64{-1, 1} {
+		line(x-half, y+side*halfTall, x+half, y+side*halfTall, ink)
+		line(x+side*half, y-halfTall, x+side*half, y+halfTall, ink)
+	}
+
+	elbow := -drop * math.Sin(geom.Radians(gripper.AngleDeg))
+	for _, side := range [2]float64{-1, 1} {
+		inner := side * gripper.GapM / 2 / unit
+		outer := inner + side*inset
+		c.Line(side*pivot, 0, outer, elbow, inkMoving)
+		c.Line(outer, elbow, outer, elbow-finger, inkMoving)
+		c.Line(outer, elbow-finger, inner, elbow-finger, inkMoving)
+		c.Rect(inner, elbow-finger-pad, inner+side*inset/3, elbow-finger+pad, inkMoving)
+	}
+}
+
+// currentFigures compares the current with its threshold.
+func (s State) currentFigures() string {
+	gripper, q := s.Snapshot.Gripper, s.gripperQuality()
+	relation := label(" < ")
+	if gripper.CurrentA >= gripper.ThresholdA {
+		relation = layout.Alarm.Bold(" ≥ ")
+	}
+	return q.number("%.2f A", gripper.CurrentA) + relation + layout.Warning.Paint(fmt.Sprintf("%.2f A", gripper.ThresholdA))
+}
+
+func (s State) currentPanel() layout.Panel {
+	return layout.Panel{Title: "Current threshold", Note: s.gripperQuality().note(), Share: 22, Draw: s.currentRows}
+}
+
+func (s State) currentRows(width, height int) []string {
+	const (
+		minSamples   = 120
+		axisWidth    = 5
+		minAxesWidth = 30
+	)
+	threshold, trace := s.Snapshot.Gripper.ThresholdA, s.Snapshot.CurrentA
+	samples := max(min(2*width, len(trace)), minSamples)
+	trace = trace[max(len(trace)-samples, 0):]
+	top := 1.6 * threshold
+	if len(trace) > 0 {
+		top = max(top, slices.Max(trace))
+	}
+	plot := func(c *drawing.Canvas) {
+		c.Stretch(drawing.Window{MinX: float64(len(trace) - samples), MaxX: float64(len(trace) - 1), MaxY: top})
+		c.DashedLine(float64(len(trace)-samples), threshold, float64(len(trace)), threshold, inkLimit)
+		for i := 1; i < len(trace); i++ {
+			ink := inkMoving
+			if min(trace[i-1], trace[i]) >= threshold {
+				ink = inkExcess
+			}
+			c.Line(float64(i-1), trace[i-1], float64(i), trace[i], ink)
+		}
+	}
+	q, figures := s.gripperQuality(), s.currentFigures()
+	if height--; width < minAxesWidth || height < 3 {
+		return append([]string{figures}, q.picture(width, height, plot)...)
+	}
+	figures = layout.Spread(figures, label(fmt.Sprintf("last %.0f s", float64(samples)*view.TraceStepS)), width)
+	axis := currentAxis(top, threshold, height)
+	return append([]string{figures}, layout.Beside(axis, axisWidth-1, q.picture(width-axisWidth, height, plot))...)
+}
+
+// currentAxis labels the plot's top, its foot and the row of the threshold.
+func currentAxis(top, threshold float64, height int) []string {
+	const dotsPerRow = 4
+	axis := make([]string, height)
+	axis[0], axis[height-1] = label(fmt.Sprintf("%4.2f", top)), label("0.00")
+	if row := int(math.Round((1-threshold/top)*float64(height*dotsPerRow-1))) / dotsPerRow; row >= 0 && row < height {
+		axis[row] = layout.Warning.Paint(fmt.Sprintf("%4.2f", threshold))
+	}
+	return axis
+}

@@ -1,0 +1,83 @@
+package screen
+
+import (
+	"slices"
+
+	"falconer/core/device"
+	"falconer/core/view"
+	"falconer/tui/layout"
+)
+
+// messageRows wraps one message. A sign before the sender repeats its severity.
+func messageRows(message view.Message, width int) []string {
+	sign, style := " ", layout.Normal
+	switch message.Severity {
+	case device.Warning:
+		sign, style = "!", layout.Warning
+	case device.Alarm:
+		sign, style = "‼", layout.Alarm+layout.Strong
+	}
+	lead := label(clock(message.TimeS)) + style.Paint(sign)
+	text := view.Plain(message.Text)
+	if message.From != "station" {
+		text = layout.Cut(view.Plain(message.From), 20) + ": " + text
+	}
+	return layout.Hang(lead+" ", text, style, width)
+}
+
+// latestRows returns the last rows of the messages, wrapping no more of them than it needs.
+func latestRows(messages []view.Message, width, height int) []string {
+	var rows []string
+	for _, message := range slices.Backward(messages) {
+		if len(rows) >= height {
+			break
+		}
+		rows = append(layout.Window(messageRows(message, width), 0, height), rows...)
+	}
+	return layout.Window(rows, len(rows), height)
+}
+
+func (s State) messagesPanel() layout.Panel {
+	return layout.Panel{Title: "Messages", Share: 58, Draw: func(width, height int) []string {
+		return latestRows(s.Snapshot.Messages, width, height)
+	}}
+}
+
+func (s State) messagesPage() []layout.Band {
+	panel := s.messagesPanel()
+	if shown := s.messagesShown(); shown < len(s.Snapshot.Messages) {
+		panel.Note = layout.Warning.Paint("newer below: end follows them")
+		panel.Draw = func(width, height int) []string { return latestRows(s.Snapshot.Messages[:shown], width, height) }
+	}
+	return s.whole(panel)
+}
+
+// messagesShown counts the messages up to the foot of their page.
+func (s State) messagesShown() int {
+	messages := s.Snapshot.Messages
+	newer := slices.IndexFunc(messages, func(m view.Message) bool { return m.Number > s.LastMessage })
+	if s.LastMessage == 0 || newer < 0 {
+		return len(messages)
+	}
+	return max(newer, s.messagesOnFirstPage())
+}
+
+// messagesOnFirstPage counts the oldest messages that fit on the page together.
+func (s State) messagesOnFirstPage() int {
+	rows := 0
+	for i, message := range s.Snapshot.Messages {
+		if rows += len(messageRows(message, s.Width-layout.Margin)); rows > s.contentRows(1) {
+			return max(i, 1)
+		}
+	}
+	return len(s.Snapshot.Messages)
+}
+
+// scrolledMessage returns LastMessage after scrolling by a number of messages.
+func (s State) scrolledMessage(by int) uint64 {
+	shown := max(s.messagesShown()+by, s.messagesOnFirstPage())
+	if shown >= len(s.Snapshot.Messages) {
+		return 0
+	}
+	return s.Snapshot.Messages[shown-1].Number
+}
