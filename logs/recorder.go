@@ -1,0 +1,125 @@
+package logs
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"falconer/core/device"
+	"falconer/core/station"
+	"falconer/core/view"
+)
+
+const (
+	// queueTicks lets the disk stall for 10 s before anything is lost.
+	queueTicks = int(10 * time.Second / station.Period)
+	// lateTicks in the queue break the promise that at most 1 s is unsynced.
+	lateTicks = int(time.Second / station.Period)
+)
+
+// Header is what every run of a recorder is given.
+type Header struct {
+	Profile  string            // TOML
+	Missions map[string]string // TOML by name; only the run's own is stored
+	Now      func() time.Time  // the wall clock; nil is time.Now
+	// Lossless is for simulated time: Record waits for the disk instead of
+	// dropping, and the run is named by the time that it returns.
+	Lossless bool
+}
+
+// Recorder writes runs into a folder. It implements [station.Recorder].
+// Record is for one goroutine, State and Close for any.
+type Recorder struct {
+	header  Header
+	running bool // in the last tick that was queued
+
+	queue   chan tick
+	opened  chan struct{}
+	dropped atomic.Uint64
+	health  atomic.Pointer[station.LogState]
+
+	stopOnce      sync.Once
+	stop, stopped chan struct{}
+	err           error // the first that spoiled a run; set before stopped closes
+}
+
+var _ station.Recorder = (*Recorder)(nil)
+
+// NewRecorder makes the folder if need be. It cannot fail: a station must start
+// on a full disk too, and State says what is wrong.
+func NewRecorder(dir string, header Header) *Recorder {
+	if header.Now == nil {
+		header.Now = time.Now
+	}
+	r := &Recorder{
+		header: header,
+		queue:  make(chan tick, queueTicks), opened: make(chan struct{}, 1),
+		stop: make(chan struct{}), stopped: make(chan struct{}),
+	}
+	s := &scribe{Recorder: r, dir: dir}
+	s.probe()
+	go s.work()
+	return r
+}
+
+// Record queues one tick. It keeps the snapshot and copies the traffic.
+func (r *Recorder) Record(now time.Duration, snapshot *view.Snapshot, traffic []device.Traffic) {
+	t := tick{now: now, snapshot: snapshot, traffic: cloneTraffic(traffic), dropped: r.dropped.Load()}
+	if snapshot.Running && !r.running {
+		t.opensAt = new(r.header.Now())
+	}
+	select {
+	case r.queue <- t:
+	default:
+		if !r.header.Lossless {
+			r.dropped.Add(1)
+			return
+		}
+		select {
+		case r.queue <- t:
+		case <-r.stopped:
+		}
+	}
+	r.running = snapshot.Running
+	if t.opensAt != nil && r.header.Lossless {
+		select {
+		case <-r.opened:
+		case <-r.stopped:
+		}
+	}
+}
+
+func cloneTraffic(traffic []device.Traffic) []device.Traffic {
+	size := 0
+	for i := range traffic {
+		size += len(traffic[i].Bytes)
+	}
+	all := make([]byte, 0, size)
+	clone := slices.Clone(traffic)
+	for i := range clone {
+		start := len(all)
+		all = append(all, clone[i].Bytes...)
+		clone[i].Bytes = all[start:]
+	}
+	return clone
+}
+
+// State returns the recorder's health. Dropped counts ticks.
+func (r *Recorder) State() station.LogState {
+	state := *r.health.Load()
+	state.Dropped = r.dropped.Load()
+	if !r.header.Lossless && len(r.queue) > lateTicks {
+		state.Fault = cmp.Or(state.Fault, "the log's disk is more than 1 s behind")
+	}
+	return state
+}
+
+// Close writes what is queued and ends the run. It returns the first error
+// that kept any run from being recorded whole.
+func (r *Recorder) Close() error {
+	r.stopOnce.Do(func() { close(r.stop) })
+	<-r.stopped
+	return r.err
+}
