@@ -87,7 +87,7 @@ func (c *Codec) Decode(data []byte, deliver func(system, component uint8, msg me
 // decodeFirst deals with whatever starts the data and returns how many bytes
 // that took, or zero when more are needed.
 func (c *Codec) decodeFirst(data []byte, deliver func(system, component uint8, msg message.Message)) int {
-	if data[0] != frame.V1MagicByte && data[0] != frame.V2MagicByte {
+	if !isMagic(data[0]) {
 		return 1
 	}
 	head, whole := readHeader(data)
@@ -104,11 +104,7 @@ func (c *Codec) decodeFirst(data []byte, deliver func(system, component uint8, m
 	sum, claimed := hash(data[1:end]), binary.LittleEndian.Uint16(data[end:])
 	layout := c.layouts.GetMessage(head.id)
 	if layout == nil {
-		if !plausible(sum, claimed) {
-			return c.reject()
-		}
-		c.adrift = false
-		return head.frameSize()
+		return c.skipUnknown(data, head.frameSize(), plausible(sum, claimed))
 	}
 	if seal(sum, layout.CRCExtra()) != claimed {
 		return c.reject()
@@ -122,6 +118,24 @@ func (c *Codec) decodeFirst(data []byte, deliver func(system, component uint8, m
 	deliver(head.system, head.component, msg)
 	return head.frameSize()
 }
+
+// skipUnknown passes over a frame whose checksum cannot be fully checked. Junk
+// taken for one would hide good frames, so another frame must follow it.
+// That makes the mistake rare, not impossible.
+func (c *Codec) skipUnknown(data []byte, size int, plausible bool) int {
+	switch {
+	case !plausible:
+		return c.reject()
+	case len(data) == size:
+		return 0
+	case !isMagic(data[size]):
+		return c.reject()
+	}
+	c.adrift = false
+	return size
+}
+
+func isMagic(b byte) bool { return b == frame.V1MagicByte || b == frame.V2MagicByte }
 
 // reject skips only the magic byte, since a bad frame's length may be bad too
 // and good frames may lie within it.

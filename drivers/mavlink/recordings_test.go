@@ -1,0 +1,170 @@
+package mavlink_test
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/bluenviron/gomavlib/v3/pkg/dialects/common"
+	"github.com/bluenviron/gomavlib/v3/pkg/message"
+
+	"falconer/core/device"
+	"falconer/core/geom"
+	"falconer/core/profile"
+	"falconer/drivers/mavlink"
+)
+
+// replayed is what the driver made of a recording.
+type replayed struct {
+	statuses []string // each change, as mode and "+" when armed
+	notices  string
+	highest  float64
+	last     device.Autopilot
+	health   device.Link
+}
+
+// replay feeds a tlog, which is frames that each follow a time in microseconds.
+func replay(t *testing.T, path string) replayed {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	driver := mavlink.New(profile.Autopilot{TelemetryHz: 50})
+	var result replayed
+	for start := binary.BigEndian.Uint64(data); len(data) > 0; {
+		now := time.Duration(binary.BigEndian.Uint64(data)-start) * time.Microsecond
+		end := 8 + 8 + int(data[9])
+		if data[8] == 0xFD {
+			end += 4
+		}
+		driver.Receive(now, data[8:end])
+		data = data[end:]
+
+		var readings device.Readings
+		result.health = driver.Report(now, &readings)
+		result.note(readings)
+		if at := readings.Autopilot.Motion.At; at > now {
+			t.Fatalf("%s: a sample from %v is known at %v", path, at, now)
+		}
+	}
+	return result
+}
+
+func (r *replayed) note(readings device.Readings) {
+	r.last = readings.Autopilot
+	r.highest = max(r.highest, -r.last.Motion.Value.Position.Z)
+	for _, notice := range readings.Notices {
+		r.notices += notice.Text + "\n"
+	}
+	status := r.last.Status.Value.ModeName
+	if r.last.Status.Value.Armed {
+		status += "+"
+	}
+	if r.last.Status.Present {
+		r.statuses = slices.Compact(append(r.statuses, status))
+	}
+}
+
+func sharedData(t *testing.T, folder, name string) string {
+	t.Helper()
+	root := os.Getenv("FALCONER_TEST_DATA")
+	if root == "" {
+		t.Skip("FALCONER_TEST_DATA is not set")
+	}
+	return filepath.Join(root, folder, name)
+}
+
+func TestRecordedRefusalsAreExplained(t *testing.T) {
+	for name, words := range map[string]string{"px4-refusals.tlog": "arming denied", "arducopter-refusals.tlog": "Arm: "} {
+		got := replay(t, filepath.Join("testdata", name))
+		if !strings.Contains(got.notices, words) || got.health.Fault != "" || got.health.Dropped != 0 {
+			t.Errorf("%s: link %+v, notices:\n%s", name, got.health, got.notices)
+		}
+	}
+}
+
+func TestRecordedFlights(t *testing.T) {
+	for name, story := range map[string]string{
+		"px4-flight.tlog":          "Offboard+ Land+",
+		"px4-takeover.tlog":        "Offboard+ Hold+",
+		"arducopter-flight.tlog":   "Guided+ Land+ Land",
+		"arducopter-takeover.tlog": "Guided+ Brake+",
+	} {
+		got := replay(t, sharedData(t, "autopilot-recordings", name))
+		if !strings.Contains(strings.Join(got.statuses, " "), story) || got.highest < 2 || got.health.Dropped != 0 {
+			t.Errorf("%s: went through %v, up to %.1f m, link %+v", name, got.statuses, got.highest, got.health)
+		}
+	}
+}
+
+func TestPublicLogs(t *testing.T) {
+	copter := replay(t, sharedData(t, "public-tlogs", "arducopter-v1-clean.tlog"))
+	if !strings.Contains(fmt.Sprint(copter.statuses), "+") || !copter.last.Attitude.Present || copter.health.Simulated {
+		t.Errorf("copter: %+v", copter)
+	}
+	bench := replay(t, sharedData(t, "public-tlogs", "px4-v1-bench.tlog"))
+	if bench.last.Status.Value.Firmware != device.PX4 || strings.Contains(fmt.Sprint(bench.statuses), "+") {
+		t.Errorf("PX4 as component 241: %+v", bench)
+	}
+
+	// This log has damaged records, so it goes in as one stream.
+	data, err := os.ReadFile(sharedData(t, "public-tlogs", "ardusub-v2.tlog"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	driver := mavlink.New(profile.Autopilot{TelemetryHz: 50})
+	driver.Receive(0, data)
+	if health := driver.Report(0, &device.Readings{}); !strings.Contains(health.Fault, "not a copter") {
+		t.Errorf("submarine: %+v", health)
+	}
+}
+
+// FuzzDriver gives the fuzzer's bytes to the driver as the payloads of sound
+// frames, since it would seldom get past a checksum.
+func FuzzDriver(f *testing.F) {
+	f.Add([]byte("\x00\x04\xff\xff\xc0\x7f\x07\x40"))
+	f.Add([]byte(strings.Repeat("\x05\x10\xff\x7f\x80\x3f", 40)))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		kinds := []message.Message{
+			&common.MessageHeartbeat{}, &common.MessageLocalPositionNed{}, &common.MessageAttitude{},
+			&common.MessageAttitudeQuaternion{}, &common.MessageHighresImu{}, &common.MessageTimesync{},
+			&common.MessageStatustext{}, &common.MessageEvent{}, &common.MessageCommandAck{}, &common.MessageSimState{},
+			&common.MessageHilStateQuaternion{}, &common.MessageGlobalPositionInt{}, &common.MessageCurrentMode{},
+		}
+		b := connected(t, px4)
+		b.commands.Flight.Order = device.OrderHold
+		for len(data) >= 2 {
+			kind, size := kinds[int(data[0])%len(kinds)], min(int(data[1]), len(data)-2)
+			b.say(fill(t, kind, data[2:2+size]))
+			data = data[2+size:]
+			b.run(3 * tick)
+
+			a, truth := b.readings.Autopilot, b.driver.Truth().Value
+			sum := a.Motion.Value.Position.Add(a.Motion.Value.Velocity).Add(a.Force.Value).Add(truth.Velocity)
+			sum = sum.Add(a.Attitude.Value.Rotation.Apply(a.Attitude.Value.Rate)).Add(truth.Attitude.Apply(geom.Down(truth.Altitude)))
+			if !sum.Finite() || math.Abs(truth.Place.LatitudeDeg) > 90 || max(a.Motion.At, a.Attitude.At, a.Force.At) > b.now {
+				t.Fatalf("readings %+v and truth %+v at %v", a, truth, b.now)
+			}
+		}
+		b.wantSent(armDisarm, 0)
+	})
+}
+
+func fill(t *testing.T, kind message.Message, payload []byte) message.Message {
+	layout := message.ReadWriter{Message: kind}
+	if err := layout.Initialize(); err != nil {
+		t.Fatal(err)
+	}
+	msg, err := layout.Read(&message.MessageRaw{Payload: slices.Clone(payload)}, true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return msg
+}
