@@ -71,8 +71,16 @@ const (
 // Contact reports whether the phase touches something, lets go of something or
 // opens the gas, and so needs an attached operator.
 func (k Kind) Contact() bool {
-	return k == Grasp || k == Release || k == GetFire || k == MakeFire || k == Perch
+	return k == Grasp || k == Release || k == Perch || k.NeedsGas()
 }
+
+// OnTarget reports whether the phase's site places a target, not the vehicle.
+func (k Kind) OnTarget() bool {
+	return k.Contact() || k == ApproachParcel || k == Carry || k == ApproachTorch || k == ApproachPerch
+}
+
+// NeedsGas reports whether the phase lights a torch.
+func (k Kind) NeedsGas() bool { return k == GetFire || k == MakeFire }
 
 // StartsMotors reports whether the vehicle must be armed afresh for the phase.
 func (k Kind) StartsMotors() bool { return k == Takeoff || k == Unperch }

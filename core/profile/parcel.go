@@ -51,7 +51,7 @@ func (p *Profile) ContactAngle() float64 {
 }
 
 // MPC tunes the hybrid MPC that plans the precision approach. The paper
-// variant takes only the weights from here.
+// variant keeps its own Table 2.
 type MPC struct {
 	Horizon  int     `toml:"horizon" range:"2,40"`
 	LagS     float64 `toml:"lag_s" range:"0.1,2"`

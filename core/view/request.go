@@ -22,10 +22,11 @@ const (
 	Abort      Verb = "abort"   // end the mission; in the air, hold until land or return
 	GasOff     Verb = "gas-off"
 	StopMotors Verb = "stop-motors"
-	Mark       Verb = "mark"    // Text is the note
-	Select     Verb = "mission" // Text is the mission's name
-	Capture    Verb = "capture" // Text is the point's name
-	Take       Verb = "take"    // become the commanding console
+	OpenJaws   Verb = "open-jaws" // on the ground, to take a parcel out
+	Mark       Verb = "mark"      // Text is the note
+	Select     Verb = "mission"   // Text is the mission's name
+	Capture    Verb = "capture"   // Text is the point's name
+	Take       Verb = "take"      // become the commanding console
 
 	// Present says that the sender is there. A console sends it about once a
 	// second, and only after its terminal has answered; a script sends it with
@@ -37,7 +38,7 @@ const (
 
 // NeedsConfirmation reports whether the verb is refused unless Confirmed.
 func (v Verb) NeedsConfirmation() bool {
-	return v == Arm || v == Disarm || v == Resume || v == Confirm || v == StopMotors
+	return v == Arm || v == Disarm || v == Resume || v == Confirm || v == StopMotors || v == OpenJaws
 }
 
 // Operator is who sends a request.

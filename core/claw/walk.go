@@ -1,0 +1,98 @@
+package claw
+
+import (
+	"fmt"
+	"math"
+
+	"falconer/core/claw/gait"
+	"falconer/core/device"
+	"falconer/core/flight"
+	"falconer/core/geom"
+	"falconer/core/task"
+)
+
+// switching waits for the claws to reach the wanted mode.
+type switching struct {
+	*Payload
+	spentS float64
+}
+
+func (s *switching) Step(t *task.Tick) task.Progress {
+	const patienceS = 10
+	if s.mode == s.wanted {
+		return task.Done()
+	}
+	if s.spentS += t.Dt; s.spentS > patienceS {
+		return task.Failed("the actuator did not reach %s", s.wanted)
+	}
+	return task.Doing("switching the claws")
+}
+
+// walk covers a distance that the legs' own joints measure. It outlives a
+// hold, so that going on walks only what is left.
+type walk struct {
+	*Payload
+	goal     float64
+	odometer *gait.Odometer
+	walker   *gait.Walker
+
+	distance         float64
+	moving, finished bool
+	stopped          string // why it is stopping short
+}
+
+func pitch(t *task.Tick) float64 {
+	_, pitch, _ := t.Vehicle().Attitude.Euler()
+	return pitch
+}
+
+// pitchLimit is where walking stops. It leaves room for the two steps that
+// bring the feet together.
+func (p *Payload) pitchLimit() float64 { return 0.65 * p.legs.TippingAngle() }
+
+func (w *walk) Step(t *task.Tick) task.Progress {
+	if w.finished {
+		return task.Done()
+	}
+	if w.stopped == "" {
+		w.stopped = w.obstacle(t)
+	}
+	if w.stopped != "" {
+		w.walker.Stop()
+	}
+	if w.stopped == "" || w.moving {
+		w.stride(t)
+	}
+	switch {
+	case w.moving:
+		return task.Doing("walking")
+	case w.stopped != "":
+		return task.Failed("%s", w.stopped)
+	}
+	w.finished = true
+	return task.Done()
+}
+
+// obstacle returns why the vehicle must not take another step, or nothing.
+func (w *walk) obstacle(t *task.Tick) string {
+	autopilot := t.Readings.Autopilot
+	switch {
+	case w.mode != device.ClawsHyperextended:
+		return fmt.Sprintf("the claws are %s, not hyperextended", w.mode)
+	case autopilot.Status.Value.Armed:
+		return "the motors are armed"
+	case !t.Readings.Legs.Fresh(t.Now, task.StaleAfter):
+		return "the leg board is silent"
+	case !autopilot.Attitude.Fresh(t.Now, flight.StaleAfter):
+		return "the pitch is unknown"
+	case math.Abs(pitch(t)) > w.pitchLimit():
+		return fmt.Sprintf("a pitch of %.1f° is too near the %.1f° at which it tips", geom.Degrees(pitch(t)), geom.Degrees(w.legs.TippingAngle()))
+	}
+	return ""
+}
+
+func (w *walk) stride(t *task.Tick) {
+	w.distance = w.odometer.Update(t.Readings.Legs.Value.Joints)
+	w.command = device.LegCommand{Move: true, Joints: w.walker.Step(t.Dt, w.goal-w.distance)}
+	w.moving = !w.walker.Standing()
+}

@@ -1,0 +1,165 @@
+// Package flight knows where the vehicle is and steers it: along straight legs
+// in the autopilot's local frame, or precisely after a reference.
+package flight
+
+import (
+	"time"
+
+	"falconer/core/device"
+	"falconer/core/geom"
+)
+
+// StaleAfter is the age past which telemetry is not steered by.
+const StaleAfter = 500 * time.Millisecond
+
+// State is the autopilot's estimate, carried forward to the present.
+type State struct {
+	Position, Velocity geom.Vec3
+	Attitude           geom.Mat3
+	Rate               geom.Vec3 // body frame
+	Acceleration       geom.Vec3
+	// Drag is the level acceleration that thrust does not explain, unfiltered.
+	Drag geom.Vec3
+	// Inertial is smooth from one instant to the next, which the rest is not.
+	Inertial Inertial
+}
+
+// Inertial is dead reckoning from the gyro and accelerometer alone. Its
+// position drifts without bound, but never jumps with the navigation estimate,
+// so differences over a short time are very good.
+type Inertial struct {
+	At                 time.Duration
+	Attitude           geom.Mat3
+	Position, Velocity geom.Vec3
+}
+
+// Navigator turns telemetry into a [State], and remembers the recent past so
+// that a late image can be placed where the vehicle was when it was taken.
+type Navigator struct {
+	State State
+
+	history  [64]inertialStep // a ring of at least half a second
+	newest   int
+	started  bool
+	motion   device.Sample[device.Motion]
+	resets   int
+	force    device.Sample[geom.Vec3]
+	noisePSD geom.Vec3
+}
+
+type inertialStep struct {
+	Inertial
+	rate, acceleration geom.Vec3
+}
+
+// NewNavigator returns a navigator that takes the vehicle to be level and at
+// rest until told otherwise, as a gripper carried by hand nearly is.
+func NewNavigator() *Navigator {
+	n := &Navigator{State: State{Attitude: geom.Identity()}}
+	for i := range n.history {
+		n.history[i].Attitude = geom.Identity()
+	}
+	return n
+}
+
+// Update takes the latest telemetry. It returns how far the position estimate
+// has just jumped, which is zero unless the autopilot's estimator reset.
+func (n *Navigator) Update(now time.Duration, telemetry *device.Autopilot) (jump geom.Vec3) {
+	if motion := telemetry.Motion; motion.Present {
+		jump = n.jump(motion, telemetry.Resets)
+		n.State.Velocity = motion.Value.Velocity
+		n.State.Position = motion.Value.Position.AddScaled(motion.Value.Velocity, ahead(now, motion.At))
+	}
+	if attitude := telemetry.Attitude; attitude.Present {
+		n.State.Rate = attitude.Value.Rate
+		n.State.Attitude = attitude.Value.Rotation.Mul(geom.Exp(attitude.Value.Rate.Scale(ahead(now, attitude.At))))
+		n.measureNoise(telemetry.Force)
+		n.integrate(attitude, telemetry.Force)
+	}
+	n.State.Inertial = n.At(now)
+	return jump
+}
+
+// ahead is the time in seconds over which a sample is carried forward.
+func ahead(now, at time.Duration) float64 { return min(now-at, StaleAfter).Seconds() }
+
+func (n *Navigator) jump(motion device.Sample[device.Motion], resets int) geom.Vec3 {
+	// Metres. A smaller step counts when the autopilot owns up to a reset.
+	threshold := 0.5
+	if resets != n.resets {
+		threshold = 0.15
+	}
+	last := n.motion
+	if last.Present && motion.At == last.At {
+		return geom.Vec3{}
+	}
+	n.motion, n.resets = motion, resets
+	if !last.Fresh(motion.At, StaleAfter) {
+		return geom.Vec3{}
+	}
+	speed := last.Value.Velocity.Toward(motion.Value.Velocity, 0.5)
+	surprise := motion.Value.Position.Sub(last.Value.Position.AddScaled(speed, (motion.At - last.At).Seconds()))
+	if surprise.Norm() < threshold {
+		return geom.Vec3{}
+	}
+	return surprise
+}
+
+// measureNoise follows the accelerometer's noise, which vibration makes
+// differ a hundredfold between vehicles.
+func (n *Navigator) measureNoise(force device.Sample[geom.Vec3]) {
+	if dt := (force.At - n.force.At).Seconds(); n.force.Present && dt > 0 && dt < 0.1 {
+		step := force.Value.Sub(n.force.Value)
+		n.noisePSD = n.noisePSD.Toward(step.Mul(step).Scale(dt/2), geom.LagFraction(dt, 2))
+	}
+	n.force = force
+}
+
+// AccelerometerNoise returns the noise density on each axis, in m²/s³.
+func (n *Navigator) AccelerometerNoise() geom.Vec3 { return n.noisePSD }
+
+func (n *Navigator) integrate(attitude device.Sample[device.Attitude], force device.Sample[geom.Vec3]) {
+	const (
+		trustGyroS = 1.5 // how slowly the gyro's attitude is drawn to the autopilot's
+		snapRad    = 0.1 // a larger disagreement is an estimator reset
+	)
+	last := n.history[n.newest]
+	if n.started && attitude.At <= last.At {
+		return
+	}
+	dt := ahead(attitude.At, last.At)
+	reported := attitude.Value.Rotation
+	next := inertialStep{Inertial: Inertial{At: attitude.At}, rate: attitude.Value.Rate}
+	next.Attitude = last.Attitude.Mul(geom.Exp(last.rate.Toward(next.rate, 0.5).Scale(dt)))
+	if gap := next.Attitude.Transpose().Mul(reported); !n.started || gap.Angle() > snapRad {
+		next.Attitude = reported
+	} else {
+		next.Attitude = next.Attitude.Mul(geom.Exp(gap.Vee().Scale(geom.LagFraction(dt, trustGyroS)))).Orthonormal()
+	}
+	n.State.Drag = geom.Vec3{}
+	if force.Fresh(attitude.At, StaleAfter) {
+		specific, thrustAxis := next.Attitude.Apply(force.Value), next.Attitude.Column(2)
+		next.acceleration = specific.Add(geom.Down(geom.Gravity))
+		n.State.Drag = specific.AddScaled(thrustAxis, -specific.Z/max(thrustAxis.Z, 0.5)).Level()
+	}
+	next.Velocity = last.Velocity.AddScaled(last.acceleration.Toward(next.acceleration, 0.5), dt)
+	next.Position = last.Position.AddScaled(last.Velocity.Toward(next.Velocity, 0.5), dt)
+	n.State.Acceleration = next.acceleration
+	n.newest, n.started = (n.newest+1)%len(n.history), true
+	n.history[n.newest] = next
+}
+
+// At returns the dead reckoning at a moment of the last half second, or just ahead.
+func (n *Navigator) At(t time.Duration) Inertial {
+	step := n.history[n.newest]
+	for back := 1; step.At > t && back < len(n.history); back++ {
+		step = n.history[(n.newest-back+len(n.history))%len(n.history)]
+	}
+	dt := ahead(t, step.At)
+	return Inertial{
+		At:       t,
+		Attitude: step.Attitude.Mul(geom.Exp(step.rate.Scale(dt))),
+		Position: step.Position.AddScaled(step.Velocity, dt),
+		Velocity: step.Velocity.AddScaled(step.acceleration, dt),
+	}
+}

@@ -1,0 +1,88 @@
+package flight
+
+import (
+	"falconer/core/device"
+	"falconer/core/geom"
+	"falconer/core/profile"
+)
+
+// Demand is what the precise law is asked for, on world axes.
+type Demand struct {
+	Miss, MissRate geom.Vec3 // the reference less the vehicle
+	// Velocity is the reference's as the autopilot would measure it, and
+	// Acceleration is fed forward.
+	Velocity, Acceleration geom.Vec3
+}
+
+// tracker is the precise law. PX4 takes acceleration setpoints straight to its
+// attitude loop, so there the station closes the position loop itself (the
+// torch paper's eq. 5) and PX4's velocity error drops out. ArduCopter always
+// runs its own position loop, so it gets a velocity and its derivative.
+type tracker struct {
+	position, integral, velocity geom.Vec3 // gains for each axis
+	responseS, windFilterS       float64
+	rejectsWind                  bool
+
+	direct   bool      // the firmware takes acceleration alone
+	drag     geom.Vec3 // filtered
+	lift     float64   // vertical acceleration that the setpoints do not explain
+	expected float64   // vertical acceleration from the setpoints so far
+	sum      geom.Vec3 // integral of the miss
+}
+
+func newTracker(control profile.Control) tracker {
+	t := tracker{responseS: control.ResponseS, windFilterS: control.WindFilterS}
+	if control.Paper() {
+		t.position, t.integral, t.velocity = geom.V(4, 4, 6), geom.V(1, 1, 2), geom.V(3.5, 3.5, 4.5)
+		return t
+	}
+	// Thrust answers sooner than tilt, so the vertical gains can be higher.
+	t.position = geom.V(1, 1, 1.5).Scale(control.PositionGain)
+	t.velocity = geom.V(1, 1, 1.3).Scale(control.VelocityGain)
+	t.integral, t.rejectsWind = t.position.Scale(0.3), true
+	return t
+}
+
+// observe follows the disturbances. It runs every tick, so that the precise
+// law starts already trimmed.
+func (t *tracker) observe(dt float64, firmware device.Firmware, state *State, last device.Setpoint) {
+	const liftFilterS = 1.0
+	t.direct = firmware == device.PX4
+	t.drag = t.drag.Toward(state.Drag, geom.LagFraction(dt, t.windFilterS))
+	if last.Steering == device.SteerAcceleration {
+		t.expected += (last.Acceleration.Z - t.expected) * geom.LagFraction(dt, t.responseS/2)
+		t.lift += (state.Acceleration.Z - t.expected - t.lift) * geom.LagFraction(dt, liftFilterS)
+		return
+	}
+	t.expected, t.lift, t.sum = 0, 0, geom.Vec3{}
+	if !t.rejectsWind {
+		t.sum = t.drag.Scale(-1 / t.integral.X)
+	}
+}
+
+func (t *tracker) steer(dt float64, d Demand) device.Setpoint {
+	const (
+		maxSum       = 3   // m·s
+		maxLevel     = 4.5 // m/s², which is 25° of tilt
+		maxUp        = 3   // m/s²
+		maxMiss      = 0.7 // m; a larger one is closed at a steady speed
+		velocityGain = 1.2 // 1/s
+	)
+	miss := d.Miss.Limit(maxMiss)
+	if !t.direct {
+		return device.Setpoint{
+			Steering:     device.SteerVelocity,
+			Velocity:     d.Velocity.AddScaled(miss, velocityGain),
+			Acceleration: d.Acceleration.AddScaled(d.MissRate, velocityGain).Limit(maxLevel),
+		}
+	}
+	t.sum = t.sum.AddScaled(miss, dt).Limit(maxSum)
+	wanted := d.Acceleration.Add(t.position.Mul(miss)).Add(t.integral.Mul(t.sum)).Add(t.velocity.Mul(d.MissRate))
+	if t.rejectsWind {
+		wanted = wanted.Sub(t.drag).Sub(geom.Down(t.lift))
+	}
+	return device.Setpoint{
+		Steering:     device.SteerAcceleration,
+		Acceleration: wanted.Level().Limit(maxLevel).Add(geom.Down(geom.Clamp(wanted.Z, -maxUp, maxUp))),
+	}
+}

@@ -1,0 +1,153 @@
+package parcel
+
+import (
+	"math"
+	"time"
+
+	"falconer/core/device"
+	"falconer/core/geom"
+	"falconer/core/parcel/mpc"
+	"falconer/core/profile"
+	"falconer/core/task"
+)
+
+// Grip is what the jaws have met.
+type Grip string
+
+// The grips.
+const (
+	Free    Grip = ""        // nothing yet
+	Holding Grip = "holding" // stalled at the parcel's width
+	Empty   Grip = "empty"   // closed past the parcel's width
+	Jammed  Grip = "jammed"  // stalled anywhere else
+)
+
+// Jaw angles in radians.
+const (
+	openWithin = 0.03
+	// A parcel that is askew meets the pads early, and soft pads give a little.
+	contactEarly, contactLate = 0.10, 0.07
+)
+
+// Gripper drives the jaws and tells contact from the angle and the current together.
+type Gripper struct {
+	settings profile.Gripper
+	model    mpc.Params
+	contact  float64
+
+	Reading device.Gripper
+	Fresh   bool
+	Grip    Grip
+
+	known      bool
+	wanted     float64 // this tick's drive
+	drive      float64 // last tick's
+	overloaded task.Streak
+	overloadAt float64 // the angle when the current rose
+	jamDrive   float64
+	jaws       mpc.Jaws
+	modelledAt time.Duration
+}
+
+// NewGripper returns a gripper with the MPC's model of its motor.
+func NewGripper(settings profile.Gripper, model mpc.Params) *Gripper {
+	return &Gripper{settings: settings, model: model, contact: model.JawClose}
+}
+
+// Sense takes the board's latest report.
+func (g *Gripper) Sense(now time.Duration, dt float64, sample device.Sample[device.Gripper]) {
+	g.wanted = 0
+	if g.Fresh = sample.Fresh(now, task.StaleAfter); !g.Fresh {
+		return
+	}
+	g.Reading = sample.Value
+	angle := g.Reading.Angle
+	atParcel := angle > g.contact-contactEarly && angle < g.contact+contactLate
+	if !g.known && atParcel {
+		g.Grip = Holding // after a restart, jaws found at the parcel's width may well bear it
+	}
+	g.known = true
+
+	// The start-up surge is over the threshold too, but it is brief and the jaws move.
+	const stillWithin = 0.04
+	overloaded := g.overloaded.Update(g.drive != 0 && g.Reading.Current > g.settings.ThresholdA && math.Abs(angle-g.overloadAt) < stillWithin, dt)
+	if overloaded == 0 {
+		g.overloadAt = angle
+	}
+	stalled := overloaded > g.settings.SurgeS
+	switch {
+	case stalled && g.drive > 0 && atParcel:
+		g.Grip = Holding
+	case angle >= g.contact+contactLate:
+		g.Grip = Empty
+	case stalled:
+		g.Grip, g.jamDrive = Jammed, g.drive
+	case g.Grip == Empty && g.drive < 0, g.Grip == Holding && angle <= g.contact-contactEarly:
+		g.Grip = Free
+	}
+	if (now - g.modelledAt).Seconds() > g.model.Step-dt/2 {
+		g.modelledAt = now
+		g.jaws = g.model.Advance(mpc.State{Jaws: g.jaws}, mpc.Input{Jaw: g.drive}, geom.Vec3{}).Jaws
+	}
+	g.jaws.Angle = angle
+}
+
+// Jaws returns the measured angle with the modelled rates, which the
+// potentiometer is too coarse to give.
+func (g *Gripper) Jaws() mpc.Jaws { return g.jaws }
+
+// Open reports whether the jaws are fully open.
+func (g *Gripper) Open() bool { return g.Fresh && g.Reading.Angle < openWithin }
+
+// Gap returns the distance between the pads.
+func (g *Gripper) Gap() float64 { return g.settings.Linkage().Gap(g.Reading.Angle) }
+
+// Drive asks for a motor input this tick. It never moves jaws that hold a parcel.
+func (g *Gripper) Drive(input float64) {
+	if g.Grip != Holding {
+		g.wanted = input
+	}
+}
+
+// DriveUpTo is [Gripper.Drive], but stops at an angle and backs off to it.
+func (g *Gripper) DriveUpTo(input, angle float64) {
+	const gain = 8 // per radian
+	g.Drive(min(input, gain*(angle-g.Reading.Angle)))
+}
+
+// LetGo opens the jaws this tick, whatever they hold.
+func (g *Gripper) LetGo(input float64) { g.wanted = min(input, 0) }
+
+// Retry lets a jammed motor be tried again.
+func (g *Gripper) Retry() {
+	if g.Grip == Jammed {
+		g.Grip = Free
+	}
+}
+
+// Command returns the motor input. The worm gear locks, so an unpowered motor holds.
+func (g *Gripper) Command() float64 {
+	const deadBand = 0.05
+	input := geom.Clamp(g.wanted, -1, 1)
+	blocked := !g.Fresh || g.Grip == Jammed && input*g.jamDrive > 0 || g.Grip == Empty && input > 0 || g.Open() && input < 0
+	if blocked || math.Abs(input) < deadBand {
+		input = 0
+	}
+	g.drive = input
+	return input
+}
+
+// State is a word for the console.
+func (g *Gripper) State() string {
+	switch {
+	case g.Grip != Free && (g.Grip == Jammed || g.drive >= 0):
+		return string(g.Grip)
+	case g.drive > 0:
+		return "closing"
+	case g.drive < 0:
+		return "opening"
+	case g.Open():
+		return "open"
+	}
+	return "stopped"
+}

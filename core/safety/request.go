@@ -1,0 +1,137 @@
+// Package safety decides what an operator may ask for. Every request, from a
+// key or a script, passes [Check].
+package safety
+
+import (
+	"errors"
+	"fmt"
+
+	"falconer/core/mission"
+	"falconer/core/view"
+)
+
+// Situation is what the decision rests on.
+type Situation struct {
+	Armed, Flying, Perched bool
+	Arming                 bool // the autopilot has been asked and has not answered
+	TakenOver              bool
+	PositionFresh          bool
+	HomeKnown              bool
+	Running                bool
+	// Phase is the one under way, or at whose gate the vehicle waits. With no
+	// run it is the selected mission's first. It is nil when none is left.
+	Phase    *mission.Phase
+	Waiting  bool // the phase has not started, or was interrupted
+	Question bool // the phase under way can be vouched for
+	// Failed is the first pre-flight check that fails, or nil.
+	Failed   *view.Check
+	GasLatch string
+	HasJaws  bool
+}
+
+// Check returns why a request is refused, or nil.
+func Check(request view.Request, s Situation) error {
+	verb := request.Verb
+	if verb.NeedsConfirmation() && !request.Confirmed {
+		return fmt.Errorf("%s needs confirmation", verb)
+	}
+	switch verb {
+	case view.Mark, view.GasOff, view.StopMotors, view.Take:
+		return nil
+	case view.Resume:
+		return s.resume()
+	}
+	if s.TakenOver {
+		return errors.New("the station does not have the vehicle; confirm resume to take it back")
+	}
+	switch verb {
+	case view.Arm:
+		return s.arm()
+	case view.Disarm:
+		return first(refuse(!s.Armed && !s.Arming, "not armed"), refuse(s.Flying, "in the air; land first, or use the motor stop"))
+	case view.Next, view.Auto:
+		return s.proceed(verb)
+	case view.Confirm:
+		return s.confirm()
+	case view.Hold, view.Abort:
+		return refuse(!s.Running, "no mission is under way")
+	case view.Land, view.Return:
+		return first(refuse(s.Perched, "a perched vehicle stays perched"), refuse(!s.Flying, "not in the air"),
+			refuse(verb == view.Return && !s.HomeKnown, "the arming point is unknown; land instead"))
+	case view.Select, view.Capture:
+		return first(refuse(s.Running || s.Armed, "a mission is under way"),
+			refuse(verb == view.Capture && !s.PositionFresh, "the position is unknown"))
+	case view.OpenJaws:
+		return first(refuse(!s.HasJaws, "no gripper is fitted"), refuse(s.Armed, "only with the motors off"),
+			refuse(s.Running && !s.Waiting, "a phase is under way"))
+	}
+	return fmt.Errorf("unknown request %q", verb)
+}
+
+func (s Situation) resume() error {
+	return first(
+		refuse(!s.TakenOver && s.GasLatch == "", "there is nothing to resume"),
+		refuse(s.TakenOver && !s.PositionFresh, "the position is stale"),
+	)
+}
+
+func (s Situation) arm() error {
+	return first(
+		refuse(s.Armed || s.Arming, "already armed"),
+		s.preflight(),
+		refuse(s.Running && (s.Phase == nil || !s.Phase.Kind.StartsMotors()), "the next phase runs with the motors off"),
+	)
+}
+
+func (s Situation) proceed(verb view.Verb) error {
+	switch {
+	case s.Phase == nil && s.Running:
+		return errors.New("no phase is left; land or return")
+	case s.Phase == nil:
+		return s.preflight()
+	case !s.Waiting && verb == view.Auto:
+		return nil
+	case !s.Waiting:
+		return fmt.Errorf("%s is still under way", s.Phase.Name)
+	case s.Phase.Kind.StartsMotors() && !s.Armed:
+		return errors.New("arm first")
+	case !s.Running:
+		return s.preflight()
+	case s.Phase.Text != "":
+		return fmt.Errorf("confirm first: %s", s.Phase.Text)
+	case s.Phase.Kind.NeedsGas() && s.GasLatch != "":
+		return fmt.Errorf("the gas is latched shut after %s; confirm resume to free it", s.GasLatch)
+	}
+	return nil
+}
+
+func (s Situation) confirm() error {
+	atGate := s.Waiting && s.Phase != nil && s.Phase.Text != ""
+	if atGate && !s.Running {
+		return s.preflight()
+	}
+	return refuse(!atGate && !s.Question, "there is nothing to confirm")
+}
+
+func (s Situation) preflight() error {
+	if s.Failed == nil {
+		return nil
+	}
+	return fmt.Errorf("pre-flight: %s: %s", s.Failed.Name, s.Failed.Detail)
+}
+
+func refuse(when bool, reason string) error {
+	if when {
+		return errors.New(reason)
+	}
+	return nil
+}
+
+func first(refusals ...error) error {
+	for _, refusal := range refusals {
+		if refusal != nil {
+			return refusal
+		}
+	}
+	return nil
+}

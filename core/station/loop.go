@@ -1,0 +1,131 @@
+package station
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"sync/atomic"
+	"time"
+
+	"falconer/core/device"
+	"falconer/core/view"
+)
+
+// Loop runs a station in real time, and is the only way that other goroutines
+// reach it. It implements [view.Station].
+type Loop struct {
+	station  *Station
+	devices  Devices
+	recorder Recorder
+	clock    func() time.Duration
+
+	latest   atomic.Pointer[view.Snapshot]
+	requests chan submission
+	stopped  chan struct{}
+	late     uint64 // ticks that were skipped
+}
+
+type submission struct {
+	request view.Request
+	answer  chan error
+}
+
+// NewLoop joins a station to its devices and its log. The clock is monotonic.
+func NewLoop(station *Station, devices Devices, recorder Recorder, clock func() time.Duration) *Loop {
+	const queued = 64
+	l := &Loop{
+		station: station, devices: devices, recorder: recorder, clock: clock,
+		requests: make(chan submission, queued), stopped: make(chan struct{}),
+	}
+	l.tick()
+	return l
+}
+
+// Snapshot implements [view.Station].
+func (l *Loop) Snapshot() *view.Snapshot { return l.latest.Load() }
+
+// Submit implements [view.Station].
+func (l *Loop) Submit(request view.Request) error {
+	answer := make(chan error, 1)
+	select {
+	case l.requests <- submission{request, answer}:
+	default:
+		return errors.New("too many requests at once")
+	}
+	select {
+	case err := <-answer:
+		return err
+	case <-l.stopped:
+		return errors.New("the station has stopped")
+	}
+}
+
+// Run ticks until the context ends, then leaves the vehicle in the
+// autopilot's hands. It does so too if a controller panics, and returns that.
+func (l *Loop) Run(ctx context.Context) (err error) {
+	const patience = 3 * time.Second
+	defer close(l.stopped)
+	ticker := time.NewTicker(Period)
+	defer ticker.Stop()
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the station failed: %v\n%s", cause, debug.Stack())
+			l.bailOut(ticker, patience)
+		}
+	}()
+	for ctx.Err() == nil {
+		<-ticker.C
+		l.tick()
+	}
+	l.station.Shutdown()
+	for deadline := l.clock() + patience; ; {
+		<-ticker.C
+		l.tick()
+		if l.station.Released() || l.clock() > deadline {
+			return nil
+		}
+	}
+}
+
+func (l *Loop) tick() {
+	now := l.clock()
+	if last := l.station.tick.Now; last > 0 {
+		l.late += uint64(max(0, (now-last)/Period-2))
+	}
+	log := l.recorder.State()
+	log.Dropped += l.late
+	l.station.Sense(now, l.devices.Read(now), log)
+	// Answers wait for the snapshot, so that whoever asked sees the effect.
+	var answers []func()
+	for range len(l.requests) {
+		submitted := <-l.requests
+		err := l.station.Submit(submitted.request)
+		answers = append(answers, func() { submitted.answer <- err })
+	}
+	l.devices.Write(now, l.station.Act())
+	snapshot := l.station.Snapshot()
+	l.recorder.Record(now, snapshot, l.devices.Traffic())
+	l.latest.Store(snapshot)
+	for _, answer := range answers {
+		answer()
+	}
+}
+
+// bailOut closes the gas and asks for the autopilot's hold without the station,
+// whose state can no longer be trusted.
+func (l *Loop) bailOut(ticker *time.Ticker, patience time.Duration) {
+	var commands device.Commands
+	if control := l.station.control; control.engaged && control.launched && control.mode != device.ModeLand {
+		commands.Flight = device.FlightCommand{Order: device.OrderHold, Setpoint: device.Setpoint{Steering: device.SteerVelocity}}
+	}
+	for deadline := l.clock() + patience; l.clock() < deadline; <-ticker.C {
+		now := l.clock()
+		pending := l.devices.Read(now).Autopilot.Pending
+		l.devices.Write(now, commands)
+		if pending == device.OrderNone && commands.Flight.Order == device.OrderNone {
+			return
+		}
+		commands.Flight.Order = device.OrderNone
+	}
+}

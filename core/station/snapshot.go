@@ -1,0 +1,146 @@
+package station
+
+import (
+	"fmt"
+	"math"
+
+	"falconer/core/device"
+	"falconer/core/geom"
+	"falconer/core/safety"
+	"falconer/core/view"
+)
+
+// Status returns the summary alone, which costs far less than a snapshot.
+func (s *Station) Status() view.Status {
+	t, situation := &s.tick, s.situation()
+	plan := s.library.plan
+	if s.run != nil {
+		plan = s.run.plan
+	}
+	status := view.Status{
+		TimeS: t.Now.Seconds(), Vehicle: view.Plain(s.vehicle.Name), Variant: s.vehicle.Control.Variant,
+		Ready: situation.Failed == nil && !situation.Armed && !situation.Arming,
+		Armed: situation.Armed, Flying: situation.Flying, TakenOver: situation.TakenOver,
+		Mission: view.Plain(plan.Name), Bench: len(plan.Phases) > 0 && !plan.Flies, Running: s.run != nil,
+		Outcome: view.Plain(s.outcome), Run: s.log.Run, Attached: s.operators.Attached(t.Now), Dropped: s.log.Dropped,
+	}
+	for _, link := range t.Readings.Links {
+		status.Simulated = status.Simulated || link.Simulated
+		status.Dropped += link.Dropped
+	}
+	if commander, answering := s.operators.Commander(t.Now); answering {
+		status.Commander, status.CommanderID = view.Plain(commander.Name), commander.Console
+	}
+	if r := s.run; r != nil {
+		status.PhaseIndex, status.Detail, status.Holding, status.Auto = r.index, view.Plain(r.detail), r.holding, r.auto
+		moving := r.started || situation.Arming || s.mayStart()
+		status.Waiting = !moving && !r.holding
+		if phase := r.phase(); phase != nil {
+			status.Phase = view.Plain(phase.Name)
+		}
+		if r.holding {
+			status.Detail = view.Plain(r.reason)
+		}
+	}
+	var prompt string
+	status.Next, prompt = s.nextAction(situation, status)
+	status.Prompt = view.Plain(prompt)
+	return status
+}
+
+// nextAction returns the verb that moves the mission on, and what it does.
+func (s *Station) nextAction(situation safety.Situation, status view.Status) (view.Verb, string) {
+	phase := situation.Phase
+	switch {
+	case situation.TakenOver:
+		return view.Resume, "Take the vehicle back"
+	case situation.Question:
+		return view.Confirm, s.question()
+	case situation.Arming:
+		return "", "Arming"
+	case phase == nil && situation.Flying && situation.HomeKnown:
+		return view.Return, "Fly home and land"
+	case phase == nil && situation.Flying:
+		return view.Land, "Land here"
+	case phase == nil || situation.Running && !status.Waiting && !status.Holding:
+		return "", ""
+	case !situation.Running && situation.Armed:
+		return view.Disarm, "Disarm"
+	case phase.Kind.StartsMotors() && !situation.Armed:
+		return view.Arm, s.armPrompt(phase.Name)
+	case phase.Text != "":
+		return view.Confirm, phase.Text
+	case phase.Kind.NeedsGas() && situation.Running && situation.GasLatch != "":
+		return view.Resume, "Free the gas, latched after " + situation.GasLatch
+	case status.Holding:
+		return view.Next, "Go on with " + phase.Name
+	case situation.Running && (s.run.auto || s.run.released):
+		return view.Next, "Start " + phase.Name + ", which needs an operator"
+	}
+	return view.Next, "Start " + phase.Name
+}
+
+func (s *Station) armPrompt(phase string) string {
+	if s.run != nil {
+		return "Arm to " + phase
+	}
+	prompt := "Arm for " + s.library.plan.Name
+	if claws := s.library.plan.Claws; s.claw != nil && !s.vehicle.Claw.Actuator && claws != device.ClawsUnknown {
+		prompt += fmt.Sprintf(", with the claws set to %s", claws)
+	}
+	return prompt
+}
+
+// Snapshot returns all that an operator can see.
+func (s *Station) Snapshot() *view.Snapshot {
+	t := &s.tick
+	snapshot := &view.Snapshot{
+		Status: s.Status(), Flight: s.showFlight(), Setpoint: s.showSetpoint(),
+		Checks: s.checks, Missions: s.library.choices, Points: s.library.points(), Messages: s.journal.messages,
+	}
+	phases := s.library.plan.Phases
+	if s.run != nil {
+		phases = s.run.plan.Phases
+	}
+	snapshot.Phases = make([]view.Phase, len(phases))
+	for i, phase := range phases {
+		snapshot.Phases[i] = view.Phase{Name: view.Plain(phase.Name), LegM: phase.Leg}
+	}
+	snapshot.Links = make([]view.Link, len(t.Readings.Links))
+	for i, link := range t.Readings.Links {
+		snapshot.Links[i] = view.Link{Name: string(link.Name), Fault: view.Plain(link.Fault), Simulated: link.Simulated, Dropped: link.Dropped}
+	}
+	for _, payload := range s.payloads {
+		payload.Show(t, snapshot)
+	}
+	return snapshot
+}
+
+func (s *Station) showFlight() view.Flight {
+	t := &s.tick
+	autopilot, vehicle := &t.Readings.Autopilot, t.Vehicle()
+	position := vehicle.Position.Sub(s.origin)
+	roll, pitch, yaw := vehicle.Attitude.Euler()
+	shown := view.Flight{
+		Known: autopilot.Motion.Present, Stale: !s.positionFresh(),
+		Firmware: string(autopilot.Status.Value.Firmware), Mode: view.Plain(autopilot.Status.Value.ModeName),
+		NorthM: position.X, EastM: position.Y, HeightM: 0 - position.Z,
+		NorthMps: vehicle.Velocity.X, EastMps: vehicle.Velocity.Y, ClimbMps: 0 - vehicle.Velocity.Z,
+		RollDeg: geom.Degrees(roll), PitchDeg: geom.Degrees(pitch), HeadingDeg: math.Mod(geom.Degrees(yaw)+360, 360),
+		BatteryV: autopilot.Battery.Value.Volts, BatteryPct: autopilot.Battery.Value.Percent, Gauged: autopilot.Battery.Value.Gauged,
+	}
+	if shown.Known {
+		shown.AgeS = (t.Now - autopilot.Motion.At).Seconds()
+	}
+	return shown
+}
+
+func (s *Station) showSetpoint() view.Setpoint {
+	sent := s.tick.Commands.Flight.Setpoint
+	return view.Setpoint{
+		Steering: sent.Steering,
+		NorthMps: sent.Velocity.X, EastMps: sent.Velocity.Y, ClimbMps: 0 - sent.Velocity.Z,
+		NorthMps2: sent.Acceleration.X, EastMps2: sent.Acceleration.Y, UpMps2: 0 - sent.Acceleration.Z,
+		YawRateDegPS: geom.Degrees(sent.YawRate), TrackingError: s.tick.Pilot.Miss(),
+	}
+}

@@ -1,0 +1,183 @@
+package station
+
+import (
+	"fmt"
+	"time"
+
+	"falconer/core/approach"
+	"falconer/core/claw"
+	"falconer/core/device"
+	"falconer/core/flight"
+	"falconer/core/geom"
+	"falconer/core/mission"
+	"falconer/core/parcel"
+	"falconer/core/profile"
+	"falconer/core/safety"
+	"falconer/core/task"
+	"falconer/core/torch"
+	"falconer/core/view"
+)
+
+// Station decides everything and touches nothing: the same readings and
+// requests give the same commands. It serves one goroutine.
+type Station struct {
+	vehicle  *profile.Profile
+	payloads []task.Payload
+	// The same payloads by kind; nil when not fitted.
+	parcel *parcel.Payload
+	torch  *torch.Payload
+	claw   *claw.Payload
+
+	tick      task.Tick
+	log       LogState
+	operators safety.Operators
+	journal   journal
+	library   library
+	control   control
+	run       *run // nil when no mission is under way
+	outcome   string
+	origin    geom.Vec3 // the vehicle's centre when the run began, or now if none has
+	checks    []view.Check
+	checkedAt time.Duration
+	order     device.FlightCommand // waiting to be sent
+}
+
+// New returns a station with one of the missions selected.
+func New(vehicle *profile.Profile, missions []mission.Mission, selected string) (*Station, error) {
+	s := &Station{vehicle: vehicle, library: newLibrary(vehicle, missions)}
+	navigator := flight.NewNavigator()
+	s.tick = task.Tick{
+		Readings: &device.Readings{}, Navigator: navigator, Pilot: flight.NewPilot(vehicle, &navigator.State),
+		Say: func(severity device.Severity, text string) { s.journal.add(s.tick.Now, severity, "station", text) },
+	}
+	if err := s.fit(); err != nil {
+		return nil, err
+	}
+	if selected != "" {
+		if err := s.library.choose(selected); err != nil {
+			return nil, err
+		}
+	}
+	s.check()
+	return s, nil
+}
+
+func (s *Station) fit() error {
+	planner, err := approach.NewPlanner(s.vehicle)
+	if err == nil && s.vehicle.Gripper.Fitted {
+		s.parcel, err = parcel.New(s.vehicle, planner)
+		s.payloads = append(s.payloads, s.parcel)
+	}
+	if err == nil && s.vehicle.Torch.Fitted {
+		s.torch, err = torch.New(s.vehicle)
+		s.payloads = append(s.payloads, s.torch)
+	}
+	if err == nil && s.vehicle.Claw.Fitted {
+		s.claw, err = claw.New(s.vehicle, planner)
+		s.payloads = append(s.payloads, s.claw)
+	}
+	return err
+}
+
+// Sense starts a tick. Requests may follow, and then [Station.Act].
+func (s *Station) Sense(now time.Duration, readings *device.Readings, log LogState) {
+	t := &s.tick
+	// A loop that was held up must not integrate the whole pause at once.
+	t.Dt = geom.Clamp((now - t.Now).Seconds(), Period.Seconds()/10, 5*Period.Seconds())
+	t.Now, t.Readings, t.Commands = now, readings, device.Commands{}
+	for _, notice := range readings.Notices {
+		s.journal.add(now, notice.Severity, string(notice.From), notice.Text)
+	}
+	if log.Fault != s.log.Fault && log.Fault != "" && s.run != nil {
+		s.say(device.Alarm, "the run is not being recorded: %s", log.Fault)
+	}
+	s.log = log
+
+	jump := t.Navigator.Update(now, &readings.Autopilot)
+	t.Pilot.Begin(t.Dt, readings.Autopilot.Status.Value.Firmware)
+	s.supervise(jump)
+	t.Flying = s.control.launched && s.control.engaged
+	for _, payload := range s.payloads {
+		payload.Sense(t)
+	}
+	const checkEvery = 250 * time.Millisecond
+	if now-s.checkedAt >= checkEvery {
+		s.check()
+	}
+}
+
+// Act ends the tick and returns its commands.
+func (s *Station) Act() device.Commands {
+	t := &s.tick
+	if s.run != nil {
+		s.advance()
+	}
+	for _, payload := range s.payloads {
+		payload.Command(t)
+	}
+	if t.Commands.Flight.Order != device.OrderNone && s.order.Order == device.OrderNone && s.control.engaged {
+		s.order = t.Commands.Flight
+	}
+	t.Commands.Flight, s.order = s.order, device.FlightCommand{}
+	t.Commands.Flight.Setpoint = s.setpoint()
+	return t.Commands
+}
+
+func (s *Station) setpoint() device.Setpoint {
+	t := &s.tick
+	switch {
+	case !s.control.engaged:
+		t.Pilot.Reset()
+		if t.Now < s.control.brakeUntil {
+			return device.Setpoint{Steering: device.SteerVelocity}
+		}
+		return device.Setpoint{}
+	case !s.control.launched:
+		t.Pilot.Steer(device.Setpoint{Steering: device.SteerVelocity})
+	}
+	return t.Pilot.Setpoint()
+}
+
+// check runs the pre-flight checks for the motor start or bench run that comes next.
+func (s *Station) check() {
+	t := &s.tick
+	s.checkedAt = t.Now
+	var phases []mission.Phase
+	var flies bool
+	if s.run != nil {
+		phases, flies = s.run.remaining(), s.run.plan.Flies
+	} else {
+		s.library.survey(t)
+		phases, flies = s.library.plan.Phases, s.library.plan.Flies
+	}
+	checks := safety.Preflight(t.Now, t.Readings, s.vehicle, flies)
+	for _, payload := range s.payloads {
+		checks = append(checks, payload.Check(t, phases)...)
+	}
+	log := view.Check{Name: "log", OK: s.log.Fault == "", Detail: "ready"}
+	if !log.OK {
+		log.Detail = view.Plain(s.log.Fault)
+	}
+	checks = append(checks, s.library.check(), log)
+	s.checks = checks
+}
+
+func (s *Station) say(severity device.Severity, format string, args ...any) {
+	s.tick.Say(severity, fmt.Sprintf(format, args...))
+}
+
+// Plan returns the mission under way, or false when there is none.
+func (s *Station) Plan() (mission.Plan, bool) {
+	if s.run == nil {
+		return mission.Plan{}, false
+	}
+	return s.run.plan, true
+}
+
+// Lighting returns the hover set-point while a lighting's clock runs.
+func (s *Station) Lighting() (hover geom.Vec3, underWay bool) {
+	if s.torch == nil {
+		return geom.Vec3{}, false
+	}
+	return s.torch.Lighting()
+}

@@ -1,0 +1,120 @@
+package torch
+
+import (
+	"time"
+
+	"falconer/core/device"
+	"falconer/core/profile"
+	"falconer/core/task"
+)
+
+// LightingLimit bounds one lighting, and with it the flow of unlit gas.
+const LightingLimit = 30 * time.Second
+
+// Burner is the only thing that opens the gas. It reads the flame from the
+// thermocouple, and keeps the valve shut unless every rule allows otherwise.
+type Burner struct {
+	settings profile.Torch
+
+	Reading device.Torch
+	Fresh   bool
+	Lit     bool
+	// Latch is why the valve is locked shut, or empty.
+	Latch string
+
+	hot    task.Streak
+	shut   task.Streak
+	keep   bool    // a flame is wanted, so it is fed
+	feed   bool    // unlit gas is wanted this tick
+	spark  bool    // and the igniter with it
+	unlitS float64 // of gas since the lighting began
+	burntS float64
+	open   bool
+	heater bool
+}
+
+// NewBurner returns a burner with its valve shut.
+func NewBurner(settings profile.Torch) *Burner { return &Burner{settings: settings} }
+
+// Sense takes the board's report. It returns an alarm when a rule has just
+// closed the valve or the valve has failed to close, and nothing otherwise.
+func (b *Burner) Sense(now time.Duration, dt float64, sample device.Sample[device.Torch]) (alarm string) {
+	const confirmS = 0.5
+	b.feed, b.spark = false, false
+	wasLit, wasStuck := b.Lit, b.Stuck()
+	if b.Fresh = sample.Fresh(now, task.StaleAfter) && !sample.Value.FlameFault; b.Fresh {
+		b.Reading = sample.Value
+		hot := b.hot.Update(b.Reading.Flame > b.settings.LitC, dt) > confirmS
+		b.Lit = hot || b.Lit && b.Reading.Flame >= b.settings.OutC
+	}
+	b.shut.Update(!b.open && b.Lit, dt)
+	switch {
+	case b.open && !b.Fresh:
+		alarm = "gas closed: the flame cannot be read"
+	case b.open && wasLit && !b.Lit:
+		alarm = "gas closed: the flame went out"
+	case b.open && b.burntS >= b.settings.MaxBurnS:
+		alarm = "gas closed: the burn time is used up"
+	case b.Stuck() && !wasStuck:
+		return "the torch still burns with the valve closed"
+	default:
+		return ""
+	}
+	b.Close()
+	return alarm
+}
+
+// Stuck reports whether the flame has long outlived its gas.
+func (b *Burner) Stuck() bool {
+	const coolingS = 6
+	return b.shut.Seconds() > coolingS
+}
+
+// Begin starts a lighting, with a fresh allowance of unlit gas.
+func (b *Burner) Begin() {
+	if !b.open {
+		b.burntS = 0
+	}
+	b.keep, b.unlitS = true, 0
+}
+
+// Feed asks for unlit gas for this tick only. Call it only with the tip aligned.
+func (b *Burner) Feed(spark bool) { b.feed, b.spark = true, spark }
+
+// Wanted reports whether a flame is still being sought or kept.
+func (b *Burner) Wanted() bool { return b.keep }
+
+// Burning reports whether there is a flame and gas to keep it.
+func (b *Burner) Burning() bool { return b.Lit && b.open && b.keep }
+
+// Close shuts the valve until the next lighting.
+func (b *Burner) Close() { b.keep = false }
+
+// Lock shuts the valve until the latch is cleared. The first reason stands.
+func (b *Burner) Lock(reason string) {
+	b.Close()
+	if b.Latch == "" {
+		b.Latch = reason
+	}
+}
+
+// BurnLeft returns the seconds for which the flame may still burn.
+func (b *Burner) BurnLeft() float64 { return max(0, b.settings.MaxBurnS-b.burntS) }
+
+// Command decides the valve, igniter and heater for a tick of dt seconds.
+func (b *Burner) Command(dt float64) device.TorchCommand {
+	// A thermocouple that is still hot from the last flame is no reason to
+	// reopen the valve, so a flame is fed only if its gas never stopped.
+	burning := b.Lit && b.open
+	unlitAllowed := b.feed && b.unlitS < LightingLimit.Seconds()
+	b.open = b.keep && b.Fresh && b.Latch == "" && (burning || unlitAllowed)
+	if b.open && b.Lit {
+		b.burntS += dt
+	} else if b.open {
+		b.unlitS += dt
+	}
+	// The heater cycles a little above the least, so the cabin never reaches it.
+	const onAbove, offAbove = 2, 5
+	b.heater = b.Reading.Cabin < b.settings.MinCabinC+onAbove || b.heater && b.Reading.Cabin < b.settings.MinCabinC+offAbove
+	return device.TorchCommand{Valve: b.open, Igniter: b.open && b.spark && !b.Lit, Heater: b.heater && b.Fresh}
+}

@@ -1,0 +1,172 @@
+// Package torch lights one torch from another with a three-joint arm.
+package torch
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"falconer/core/device"
+	"falconer/core/geom"
+	"falconer/core/mission"
+	"falconer/core/profile"
+	"falconer/core/task"
+	"falconer/core/torch/arm"
+	"falconer/core/view"
+)
+
+// Payload is the arm, the torch and the infrared camera.
+type Payload struct {
+	vehicle *profile.Profile
+	burner  *Burner
+	limb    *limb
+	eye     *eye
+
+	visit      *visit
+	lighting   *lighting
+	sightFresh bool
+	coupling   geom.Vec3 // the arm's push on the airframe, as an acceleration
+	torque     geom.Vec3
+}
+
+// New returns the torch payload of a vehicle.
+func New(vehicle *profile.Profile) (*Payload, error) {
+	eye, err := newEye(vehicle)
+	return &Payload{vehicle: vehicle, burner: NewBurner(vehicle.Torch), limb: newLimb(vehicle.Arm), eye: eye}, err
+}
+
+// Burner returns the gas rules, for the station's latch.
+func (p *Payload) Burner() *Burner { return p.burner }
+
+// Sense implements [task.Payload].
+func (p *Payload) Sense(t *task.Tick) {
+	if alarm := p.burner.Sense(t.Now, t.Dt, t.Readings.Torch); alarm != "" {
+		t.Say(device.Alarm, alarm)
+	}
+	p.limb.sense(t.Now, t.Readings.Arm)
+	if t.Readings.Arm.Present {
+		vehicle, joints := t.Vehicle(), p.limb.reading
+		force, torque := p.limb.model.PaperInertia(joints.Angles, joints.Rates).Coupling(arm.Motion{Attitude: vehicle.Attitude, Rate: vehicle.Rate})
+		p.coupling, p.torque = force.Scale(1/p.vehicle.Vehicle.MassKg), torque
+	}
+	// Blobs seen far from the site are another torch's, or snow.
+	const near = 3.0
+	if p.visit != nil && (!t.Flying || p.visit.mean.position.Sub(t.Vehicle().Position).Norm() < near) {
+		p.look(t)
+	}
+	p.sightFresh = p.eye.seen && t.Now-p.eye.seenAt < 250*time.Millisecond
+}
+
+func (p *Payload) look(t *task.Tick) {
+	for _, frame := range t.Readings.Frames {
+		if frame.Camera != device.TorchCamera || t.Now-frame.At > task.StaleAfter {
+			continue
+		}
+		fix, found := p.eye.locate(t, frame, t.Vehicle().Attitude.Yaw())
+		if !found {
+			continue
+		}
+		if behind := p.vehicle.Torch.OwnMarkerM; behind > 0 && p.limb.working && p.limb.fresh && !p.vehicle.Control.Paper() {
+			then := geom.FromArray(p.limb.reading.Angles).AddScaled(geom.FromArray(p.limb.reading.Rates), (frame.At - t.Now).Seconds())
+			p.eye.calibrate(p.limb.model.AlongTorch(then.Array(), behind))
+		}
+		p.visit.guide.observe(t, p.eye.mount, fix, frame.At)
+	}
+}
+
+// Start implements [task.Payload].
+func (p *Payload) Start(_ *task.Tick, phase mission.Phase) task.Task {
+	p.lighting = nil
+	switch phase.Kind {
+	case mission.ApproachTorch:
+		p.visit = newVisit(phase.Site, p.vehicle)
+		return arrival{p}
+	case mission.GetFire, mission.MakeFire:
+		if p.visit == nil {
+			p.visit = newVisit(phase.Site, p.vehicle)
+		}
+		p.lighting = &lighting{Payload: p, above: p.vehicle.Torch.GetFireAboveM}
+		if phase.Kind == mission.MakeFire {
+			p.lighting.making, p.lighting.above = true, p.vehicle.Torch.MakeFireAboveM
+		}
+		return p.lighting
+	case mission.Stow:
+		return stowing{p}
+	}
+	p.visit = nil
+	return nil
+}
+
+// Secure implements [task.Payload]. The arm folds only once the flame is out,
+// since the stow pose is nearer the rotors.
+func (p *Payload) Secure(t *task.Tick) bool {
+	p.burner.Close()
+	p.lighting = nil
+	free := p.visit == nil || p.visit.leave(t)
+	switch {
+	case !p.limb.fresh:
+		return free
+	case p.burner.Lit && p.burner.Fresh:
+		if p.limb.working {
+			p.limb.deploy()
+		}
+		return free && p.burner.Stuck()
+	}
+	return (p.limb.stowed() || p.limb.stow()) && free
+}
+
+// Abandon implements [task.Payload].
+func (p *Payload) Abandon() {
+	p.burner.Close()
+	p.visit, p.lighting = nil, nil
+}
+
+// Shift implements [task.Payload].
+func (p *Payload) Shift(jump geom.Vec3) {
+	if v := p.visit; v != nil {
+		v.mean.position, v.retreat = v.mean.position.Add(jump), v.retreat.Add(jump)
+		v.sum.position = v.sum.position.AddScaled(jump, v.sumS)
+	}
+}
+
+// Command implements [task.Payload].
+func (p *Payload) Command(t *task.Tick) {
+	t.Commands.Torch = p.burner.Command(t.Dt)
+	t.Commands.Torch.Coupling, t.Commands.ArmRates = p.torque, p.limb.rates
+}
+
+// Lighting returns the hover set-point while a lighting's clock runs.
+func (p *Payload) Lighting() (hover geom.Vec3, underWay bool) {
+	if p.lighting == nil || p.lighting.stage != burning {
+		return geom.Vec3{}, false
+	}
+	return p.lighting.hover, true
+}
+
+// Check implements [task.Payload].
+func (p *Payload) Check(t *task.Tick, _ []mission.Phase) []view.Check {
+	board, least := t.Readings.Torch, p.vehicle.Torch.MinCabinC
+	cabin := view.Check{Name: "cabin", Detail: "no reading"}
+	flame := view.Check{Name: "flame", Detail: "no reading"}
+	if board.Fresh(t.Now, task.StaleAfter) {
+		cabin.OK, cabin.Detail = board.Value.Cabin >= least, fmt.Sprintf("%.1f °C, at least %g °C", board.Value.Cabin, least)
+		flame.OK, flame.Detail = true, "out"
+		if board.Value.FlameFault {
+			flame.OK, flame.Detail = false, "the thermocouple is open or shorted"
+		} else if p.burner.Lit {
+			flame.OK, flame.Detail = false, "the torch is burning"
+		}
+	}
+	joints := view.Check{Name: "joints", OK: true, Detail: "stowed"}
+	angles, model := p.limb.reading.Angles, p.limb.model
+	const slack = 0.1 // radians past an end stop
+	switch {
+	case !p.limb.fresh:
+		joints.OK, joints.Detail = false, "no reading, or a servo reports a fault"
+	case slices.ContainsFunc([]int{0, 1, 2}, func(i int) bool { return angles[i] < model.Min[i]-slack || angles[i] > model.Max[i]+slack }):
+		joints.OK, joints.Detail = false, "outside their limits; check arm.zero_count"
+	case !p.limb.stowed():
+		joints.Detail = "not stowed; the arm folds before take-off"
+	}
+	return []view.Check{cabin, flame, joints}
+}
