@@ -70,7 +70,7 @@ func introduce(w wire, h hello) (welcome, error) {
 
 // Exec runs a verb on the station, as a script, and returns its exit status.
 func Exec(ctx context.Context, paths []string, name string, args []string, stdout, stderr io.Writer) (int, error) {
-	w, _, err := dial(paths, hello{Name: name, Args: args})
+	w, _, err := dial(paths, hello{From: view.Operator{Name: name}, Args: args})
 	if err != nil {
 		return 0, err
 	}
@@ -99,8 +99,7 @@ func Exec(ctx context.Context, paths []string, name string, args []string, stdou
 
 // Client is a console's end: the [view.Station] of another process.
 type Client struct {
-	Operator view.Operator // the station gives each console its number
-	Setup    Setup
+	Setup Setup
 
 	wire    wire
 	turn    sync.Mutex // one query at a time
@@ -111,14 +110,14 @@ type Client struct {
 }
 
 // Dial connects a console to the first station that listens at one of the paths.
-func Dial(paths []string, name string) (*Client, error) {
-	w, reply, err := dial(paths, hello{Name: name, Console: true})
+func Dial(paths []string, from view.Operator) (*Client, error) {
+	w, reply, err := dial(paths, hello{From: from})
 	if err != nil {
 		return nil, err
 	}
 	c := &Client{
-		Operator: view.Operator{Console: reply.ConsoleID, Name: name}, Setup: reply.Setup,
-		wire: w, answers: make(chan answer, 1), gone: make(chan struct{}),
+		Setup: reply.Setup,
+		wire:  w, answers: make(chan answer, 1), gone: make(chan struct{}),
 	}
 	c.workers.Go(c.receive)
 	if err := c.ask(query{}); err != nil {

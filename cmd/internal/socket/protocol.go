@@ -27,16 +27,14 @@ type Setup struct {
 // hello opens a connection.
 type hello struct {
 	Version int
-	Name    string
-	Console bool     // otherwise a script, which runs Args
-	Args    []string // a verb and its arguments
+	From    view.Operator
+	Args    []string // a script's verb and its arguments
 }
 
 // welcome answers hello.
 type welcome struct {
-	Refusal   string
-	ConsoleID uint64
-	Setup     Setup
+	Refusal string
+	Setup   Setup
 }
 
 // query is a console's request or, with none, a look.

@@ -25,9 +25,8 @@ var ErrRunning = errors.New("a station is already running")
 
 // Service is what a [Server] offers.
 type Service struct {
-	Station      view.Station
-	Setup        Setup
-	NewConsoleID func() uint64
+	Station view.Station
+	Setup   Setup
 	// Exec runs a script's verb and returns its exit status.
 	Exec func(ctx context.Context, from view.Operator, args []string, stdout, stderr io.Writer) int
 }
@@ -122,14 +121,13 @@ func (s *Server) greet(ctx context.Context, w wire, service Service) {
 		return
 	}
 	_ = w.SetReadDeadline(time.Time{})
-	from := view.Operator{Name: view.Plain(h.Name)}
+	from := view.Operator{Console: h.From.Console, Name: view.Plain(h.From.Name)}
 	switch {
 	case h.Version != version:
 		_ = w.Encode(welcome{Refusal: "the running station is another version of Falconer; use that version, or restart the station"})
-	case h.Console:
+	case from.Console != 0:
 		s.visited.Store(true)
-		from.Console = service.NewConsoleID()
-		if w.Encode(welcome{ConsoleID: from.Console, Setup: service.Setup}) == nil {
+		if w.Encode(welcome{Setup: service.Setup}) == nil {
 			serveConsole(w, service.Station, from)
 		}
 	case w.Encode(welcome{}) == nil:

@@ -35,6 +35,8 @@ func (s *countingStation) Submit(request view.Request) error {
 	return nil
 }
 
+var ada = view.Operator{Console: 1, Name: "ada"}
+
 type rig struct {
 	paths   []string
 	station *countingStation
@@ -51,8 +53,7 @@ func start(t *testing.T, dir string) rig {
 		t.Fatal(err)
 	}
 	station := &countingStation{requests: make(chan view.Request, 2*MaxClients)}
-	var consoles atomic.Uint64
-	service := Service{Station: station, NewConsoleID: func() uint64 { return consoles.Add(1) }}
+	service := Service{Station: station}
 	service.Exec = func(ctx context.Context, from view.Operator, args []string, stdout, stderr io.Writer) int {
 		if args[0] == "wait" {
 			<-ctx.Done()
@@ -77,7 +78,7 @@ func start(t *testing.T, dir string) rig {
 
 func (r rig) console(t *testing.T) *Client {
 	t.Helper()
-	client, err := Dial(r.paths, "ada")
+	client, err := Dial(r.paths, ada)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -107,7 +108,7 @@ func TestAConsoleLooksAsksAndLeaves(t *testing.T) {
 	}
 	client.Close()
 	for _, verb := range []view.Verb{view.Arm, view.Leave} {
-		if got := <-r.station.requests; got.Verb != verb || got.From != (view.Operator{Console: 1, Name: "ada"}) {
+		if got := <-r.station.requests; got.Verb != verb || got.From != ada {
 			t.Errorf("got %+v, want %s", got, verb)
 		}
 	}
@@ -115,7 +116,7 @@ func TestAConsoleLooksAsksAndLeaves(t *testing.T) {
 
 func TestAStalledConsoleResumesAtThePresent(t *testing.T) {
 	r := start(t, t.TempDir())
-	stalled, _, err := dial(r.paths, hello{Console: true})
+	stalled, _, err := dial(r.paths, hello{From: ada})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -135,7 +136,7 @@ func TestAConsoleLearnsThatTheStationHasGone(t *testing.T) {
 	if err := client.Submit(view.Request{Verb: view.Hold}); !errors.Is(err, ErrGone) {
 		t.Errorf("hold gave %v", err)
 	}
-	if _, err := Dial(r.paths, "ada"); !errors.Is(err, ErrNoStation) {
+	if _, err := Dial(r.paths, ada); !errors.Is(err, ErrNoStation) {
 		t.Errorf("dialling gave %v", err)
 	}
 }
@@ -171,7 +172,7 @@ func TestOneStationReplacesAStaleSocketUnderALongPath(t *testing.T) {
 	if err := errors.Join(dead.listener.Close(), dead.lock.Unlock()); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := Dial([]string{path}, "ada"); !errors.Is(err, ErrNoStation) {
+	if _, err := Dial([]string{path}, ada); !errors.Is(err, ErrNoStation) {
 		t.Errorf("the stale socket gave %v", err)
 	}
 	r := start(t, dir)
@@ -203,7 +204,7 @@ func TestOtherVersionsAndCrowdsAreToldWhy(t *testing.T) {
 		}
 		t.Cleanup(func() { _ = waiting.Close() })
 	}
-	if _, err := Dial(r.paths, "ada"); err == nil || !strings.Contains(err.Error(), "limit of 64") {
+	if _, err := Dial(r.paths, ada); err == nil || !strings.Contains(err.Error(), "limit of 64") {
 		t.Errorf("one too many gave %v", err)
 	}
 }

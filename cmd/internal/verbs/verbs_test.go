@@ -1,0 +1,180 @@
+package verbs
+
+import (
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"falconer/core/device"
+	"falconer/core/view"
+)
+
+// storyStation shows whatever its story says of the time since it began.
+type storyStation struct {
+	began    time.Time
+	story    func(elapsed time.Duration, s *view.Snapshot)
+	refusal  error
+	requests []view.Request
+	presents int
+}
+
+func (s *storyStation) Snapshot() *view.Snapshot {
+	snapshot := &view.Snapshot{
+		Status:   view.Status{Vehicle: "lab", Simulated: true, Mission: "parcel"},
+		Missions: []view.Choice{{Name: "parcel", Summary: "Deliver"}, {Name: "Relay", Refusal: "needs a torch"}},
+		Points:   []view.Point{{Name: "far post"}},
+		Checks:   []view.Check{{Name: "battery", Detail: "12%"}, {Name: "position", OK: true}},
+		CurrentA: []float64{0.1},
+	}
+	if s.story != nil {
+		s.story(time.Since(s.began), snapshot)
+	}
+	return snapshot
+}
+
+func (s *storyStation) Submit(request view.Request) error {
+	if request.Verb == view.Present {
+		s.presents++
+		return nil
+	}
+	s.requests = append(s.requests, request)
+	return s.refusal
+}
+
+type outcome struct {
+	status  int
+	printed string
+	took    time.Duration
+}
+
+var ada = view.Operator{Name: "ada"}
+
+func run(t *testing.T, station *storyStation, line string) (result outcome) {
+	t.Helper()
+	runner := Runner{Station: station, RunsDir: t.TempDir(), ExportDir: t.TempDir()}
+	synctest.Test(t, func(t *testing.T) {
+		station.began = time.Now()
+		var printed strings.Builder
+		status := runner.Exec(t.Context(), ada, strings.Fields(line), &printed, &printed)
+		result = outcome{status, printed.String(), time.Since(station.began)}
+	})
+	return result
+}
+
+func (o outcome) expect(t *testing.T, status int, text string, took time.Duration) {
+	t.Helper()
+	if o.status != status || !strings.Contains(o.printed, text) || o.took != took {
+		t.Errorf("got %+v, want status %d and %q after %v", o, status, text, took)
+	}
+}
+
+func TestVerbsBecomeRequests(t *testing.T) {
+	for line, want := range map[string]view.Request{
+		"hold":                   {Verb: view.Hold},
+		"--take land":            {Verb: view.Land, Take: true},
+		"stop-motors --yes":      {Verb: view.StopMotors, Confirmed: true},
+		"mark gust from \x1b[2J": {Verb: view.Mark, Text: "gust from  [2J"},
+		"mark -- -5 degrees":     {Verb: view.Mark, Text: "-5 degrees"},
+		"mission relay":          {Verb: view.Select, Text: "Relay"},
+		"capture Far Post":       {Verb: view.Capture, Text: "far post"},
+	} {
+		station := new(storyStation)
+		run(t, station, line).expect(t, 0, "", 0)
+		if want.From = ada; !slices.Equal(station.requests, []view.Request{want}) {
+			t.Errorf("%s sent %+v", line, station.requests)
+		}
+	}
+}
+
+func TestBadUsageSendsNothing(t *testing.T) {
+	for line, want := range map[string]string{
+		"":                                   "name a verb",
+		"arm":                                "arm needs --yes",
+		"disarm":                             "needs --yes",
+		"resume --take":                      "needs --yes",
+		"confirm":                            "needs --yes",
+		"stop-motors --yes=false":            "needs --yes",
+		"hodl":                               "did you mean hold?",
+		"hold now":                           "usage: hold",
+		"land --json":                        "usage: land",
+		"land --fast":                        "unknown flag",
+		"mark":                               "usage: mark TEXT",
+		"mark " + strings.Repeat("x", 501):   "1 to 500 characters",
+		"mission parsel":                     "did you mean parcel?",
+		"wait --for ever":                    "--for takes",
+		"wait --timeout NaN":                 "--timeout takes",
+		"logs export latest --format tlog":   "--out -",
+		"logs export a --format x --out -":   "--format takes",
+		"logs export a --format csv --out b": "--out -",
+	} {
+		station := new(storyStation)
+		run(t, station, line).expect(t, 2, want, 0)
+		if len(station.requests) > 0 {
+			t.Errorf("%s sent %+v", line, station.requests)
+		}
+	}
+}
+
+func TestARefusalSaysWhy(t *testing.T) {
+	run(t, &storyStation{refusal: errors.New("bo commands")}, "next").expect(t, 1, "next refused: bo commands", 0)
+}
+
+func TestStatus(t *testing.T) {
+	station := new(storyStation)
+	var fields map[string]json.RawMessage
+	if err := json.Unmarshal([]byte(run(t, station, "status --json").printed), &fields); err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range strings.Fields("simulated ready armed flying mission phase waiting holding run checks") {
+		if fields[name] == nil {
+			t.Errorf("%s is missing", name)
+		}
+	}
+	if fields["current_trace_a"] != nil || station.presents != 1 {
+		t.Errorf("trace %s, %d signs of presence", fields["current_trace_a"], station.presents)
+	}
+	const want = "Vehicle    lab (SIMULATED): disarmed, not ready\nMission    parcel: not started\nFailed     battery: 12%\n"
+	if got := run(t, station, "status").printed; got != want {
+		t.Errorf("got %q", got)
+	}
+	run(t, station, "mission").expect(t, 0, "* parcel  Deliver\n  Relay   cannot be flown: needs a torch\n", 0)
+}
+
+func TestArmWaitsForTheAutopilot(t *testing.T) {
+	arms := func(elapsed time.Duration, s *view.Snapshot) { s.Running, s.Armed = true, elapsed >= 2*time.Second }
+	run(t, &storyStation{story: arms}, "arm --yes").expect(t, 0, "", 2*time.Second)
+
+	refuses := func(elapsed time.Duration, s *view.Snapshot) {
+		s.Messages = []view.Message{{Number: 1, Severity: device.Warning, Text: "old news"}}
+		if elapsed > time.Second {
+			s.Messages = append(s.Messages, view.Message{Number: 2, Severity: device.Warning, From: "autopilot", Text: "compass"})
+		}
+	}
+	run(t, &storyStation{story: refuses}, "arm --yes").expect(t, 1, "within 8s\n  autopilot: compass\n", armTimeout)
+}
+
+func TestWait(t *testing.T) {
+	flight := func(ending string) *storyStation {
+		return &storyStation{story: func(elapsed time.Duration, s *view.Snapshot) {
+			s.Phase, s.Waiting = "grasp", elapsed >= 20*time.Second
+			if s.Running = elapsed < time.Minute; !s.Running {
+				s.Outcome = ending
+			}
+		}}
+	}
+	station := flight(view.OutcomeComplete)
+	run(t, station, "wait").expect(t, 0, "waiting to start grasp", 20*time.Second)
+	if station.presents < 20 {
+		t.Errorf("only %d signs of presence in 20 s", station.presents)
+	}
+	run(t, station, "wait --for end").expect(t, 0, "complete", time.Minute)
+	run(t, station, "wait --timeout 1.5").expect(t, 1, "timed out after 1.5 s", 1500*time.Millisecond)
+	run(t, flight("aborted"), "wait --for end").expect(t, 1, "the mission ended: aborted", time.Minute)
+	run(t, new(storyStation), "wait").expect(t, 1, "no mission is under way", 0)
+	held := &storyStation{story: func(_ time.Duration, s *view.Snapshot) { s.Running, s.Holding = true, true }}
+	run(t, held, "wait").expect(t, 1, "holding", 0)
+}
