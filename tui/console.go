@@ -40,6 +40,7 @@ func RunLocal(ctx context.Context, options Options) error {
 
 // Console is one operator's console.
 type Console struct {
+	ctx     context.Context
 	model   *model
 	program *tea.Program
 }
@@ -49,9 +50,9 @@ const framesPerSecond = 30
 
 // New prepares a console that ends with ctx. The link is nil for a local terminal.
 func New(ctx context.Context, options Options, link *Link, terminal ...tea.ProgramOption) *Console {
-	m := newModel(ctx, options, link, time.Now)
+	m := newModel(ctx, options, link)
 	terminal = append([]tea.ProgramOption{tea.WithContext(ctx), tea.WithFPS(framesPerSecond)}, terminal...)
-	return &Console{model: m, program: tea.NewProgram(m, terminal...)}
+	return &Console{ctx: ctx, model: m, program: tea.NewProgram(m, terminal...)}
 }
 
 // Resize tells a console without a terminal device its size. It waits for
@@ -65,7 +66,7 @@ func (c *Console) Resize(width, height int) {
 func (c *Console) Run() error {
 	defer c.model.close()
 	_, err := c.program.Run()
-	if errors.Is(err, tea.ErrInterrupted) || c.model.exporter.ctx.Err() != nil {
+	if errors.Is(err, tea.ErrInterrupted) || c.ctx.Err() != nil {
 		return nil
 	}
 	return err

@@ -31,7 +31,7 @@ func (e *exporter) start(run string) screen.Notice {
 		return screen.Notice{Title: "EXPORTING", Text: "an export is still under way"}
 	}
 	if run == "" {
-		run = "latest"
+		run = logs.Latest
 	}
 	e.busy = true
 	e.worker.Go(func() {
@@ -53,12 +53,12 @@ func (e *exporter) export(run string) (screen.Notice, error) {
 	if err != nil {
 		return screen.Notice{}, err
 	}
-	run = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	run = strings.TrimSuffix(filepath.Base(path), logs.Extension)
 	folder, err := filepath.Abs(filepath.Join(e.options.ExportDir, run))
 	if err != nil {
 		return screen.Notice{}, err
 	}
-	if err := logs.ExportCSV(e.ctx, path, folder); err != nil {
+	if _, err := logs.ExportCSV(e.ctx, path, folder); err != nil {
 		return screen.Notice{}, err
 	}
 	notice := screen.Notice{Title: "EXPORTED", Text: "CSV files are in", Verbatim: []string{folder}}

@@ -26,7 +26,6 @@ type tick struct{}
 // model is a console's state. Only bubbletea's event loop touches it.
 type model struct {
 	options  Options
-	clock    func() time.Time
 	now      time.Time // of the event in hand
 	outbox   *outbox
 	exporter *exporter
@@ -37,18 +36,16 @@ type model struct {
 	advancedAt time.Time // when the station's time last changed
 	prompt     *prompt
 	noticeEnds time.Time // zero for a notice that waits for a key
-	// frame is the latest picture, kept while the terminal is stalled so that no backlog builds up.
-	frame string
-	dirty bool
+	frame      string
+	frozen     bool // the frame stays as it is during a stall, so that no backlog builds up
 }
 
-func newModel(ctx context.Context, options Options, link *Link, clock func() time.Time) *model {
-	now := clock()
+func newModel(ctx context.Context, options Options, link *Link) *model {
+	now := time.Now()
 	return &model{
 		options:    options,
-		clock:      clock,
 		now:        now,
-		outbox:     newOutbox(options.Station, clock),
+		outbox:     newOutbox(options.Station),
 		exporter:   newExporter(ctx, options, link),
 		presence:   presence{link: link, turnedAt: now},
 		state:      screen.State{Snapshot: options.Station.Snapshot(), Console: options.Operator.Console},
@@ -69,11 +66,11 @@ func (m *model) close() {
 
 // Update handles one event.
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
-	m.now = m.clock()
+	m.now = time.Now()
 	wasStalled := m.state.Stalled
 	m.state.Stalled = m.presence.stalled(m.now)
 	m.refresh()
-	m.dirty = m.dirty || !wasStalled || !m.state.Stalled
+	m.frozen = wasStalled && m.state.Stalled
 
 	switch msg := msg.(type) {
 	case tick:
@@ -84,7 +81,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.onPaste(msg.Content)
 	case tea.WindowSizeMsg:
 		m.state.Width, m.state.Height = msg.Width, msg.Height
-		m.dirty = true
+		m.frozen = false
 	case uv.PrimaryDeviceAttributesEvent:
 		m.presence.terminalAt = m.now
 	}
@@ -93,9 +90,9 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 
 // View returns the frame.
 func (m *model) View() tea.View {
-	if m.dirty {
+	if !m.frozen {
 		m.state.Prompt = m.prompt.shown(m.now)
-		m.frame, m.dirty = screen.Render(m.state), false
+		m.frame = screen.Render(m.state)
 	}
 	v := tea.NewView(m.frame)
 	v.AltScreen = true

@@ -31,15 +31,14 @@ type answer struct {
 // outbox submits requests in order on its own goroutine, so that the console never waits for the station.
 type outbox struct {
 	station view.Station
-	clock   func() time.Time
 	queue   chan queued
 	answers chan answer
 	pending int // posted and not yet collected, which keeps both channels from filling
 	worker  sync.WaitGroup
 }
 
-func newOutbox(station view.Station, clock func() time.Time) *outbox {
-	return &outbox{station: station, clock: clock, queue: make(chan queued, maxPending), answers: make(chan answer, maxPending)}
+func newOutbox(station view.Station) *outbox {
+	return &outbox{station: station, queue: make(chan queued, maxPending), answers: make(chan answer, maxPending)}
 }
 
 func (o *outbox) start() {
@@ -47,7 +46,7 @@ func (o *outbox) start() {
 		for next := range o.queue {
 			verb, err := next.request.Verb, errBusy
 			// Closing the valve and holding are right however late they come.
-			if o.clock().Sub(next.at) <= maxWait || verb == view.GasOff || verb == view.Hold {
+			if time.Since(next.at) <= maxWait || verb == view.GasOff || verb == view.Hold {
 				err = o.submit(next.request)
 			}
 			o.answers <- answer{verb, err}
@@ -66,7 +65,7 @@ func (o *outbox) post(request view.Request) error {
 		return errBusy
 	}
 	o.pending++
-	o.queue <- queued{request, o.clock()}
+	o.queue <- queued{request, time.Now()}
 	return nil
 }
 

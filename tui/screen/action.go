@@ -3,7 +3,6 @@ package screen
 import (
 	"fmt"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
@@ -115,7 +114,7 @@ func (s State) nextAction() (lead, text string) {
 		lead += label("Next ") + layout.Accent.Badge(key)
 		text = firstText(snap.Prompt, string(snap.Next))
 	} else {
-		lead += layout.Accent.Bold("▸ " + firstText(snap.Phase, "idle"))
+		lead += layout.Accent.Bold("▶ "+firstText(snap.Phase, "idle")) + " "
 		text = firstText(text, snap.Prompt)
 	}
 	if !snap.Running && snap.Outcome != "" && snap.Outcome != view.OutcomeComplete {
@@ -167,10 +166,13 @@ func (s State) pageHints() []string {
 	if !snap.Running && !snap.Armed {
 		return append(hints, hint("a", "arm"), hint("n", "next"), hint("7", "missions"), hint("m", "mark"), hint("e", "export"))
 	}
-	flying := []string{hint("space", "hold"), hint("n", "next"), hint("g", "auto"), hint("l", "land"), hint("r", "return"),
-		hint("m", "mark"), hint("d", "disarm"), hint("b", "abort"), hint("e", "export")}
+	flying := []string{hint("space", "hold"), hint("l", "land"), hint("r", "return"), hint("n", "next"), hint("g", "auto"),
+		hint("m", "mark"), hint("b", "abort"), hint("e", "export")}
 	if snap.Torch != nil && snap.Torch.Valve {
-		flying = slices.Insert(flying, 0, hint("x", "gas off"))
+		hints = append(hints, hint("x", "gas off"))
+	}
+	if snap.Armed && !snap.Flying {
+		hints = append(hints, hint("d", "disarm"))
 	}
 	return append(hints, flying...)
 }

@@ -39,7 +39,10 @@ func (s State) drawClaw(c *drawing.Canvas) {
 		curl, length = curl*0.7, segment*0.9
 	}
 
-	lean := r2.NewRotation(-geom.Radians(claw.TiltDeg), r2.Vec{})
+	lean := r2.NewRotation(0, r2.Vec{})
+	if claw.OnPerch {
+		lean = r2.NewRotation(-geom.Radians(claw.TiltDeg), r2.Vec{})
+	}
 	for _, side := range [2]float64{-1, 1} {
 		join := func(from, to r2.Vec) {
 			from, to = lean.Rotate(r2.Vec{X: side * from.X, Y: from.Y}), lean.Rotate(r2.Vec{X: side * to.X, Y: to.Y})

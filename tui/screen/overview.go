@@ -46,7 +46,7 @@ func (s State) overviewPage() []layout.Band {
 	upper := max(rows*35/100, payloadRows)
 	middle := max(rows*42/100, payloadRows)
 	if gripper == nil {
-		upper, middle = upper-1, middle+1
+		middle++
 	}
 	return []layout.Band{
 		{Height: upper, Panels: top},

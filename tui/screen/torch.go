@@ -114,7 +114,8 @@ func (s State) tipGauge(width int) string {
 func (s State) markers() string {
 	torch := s.Snapshot.Torch
 	own, target := s.torchQuality()
-	return own.number("%.0f", float64(torch.Markers)) + label(", ") + target.number("%.2f s", torch.MarkerAgeS)
+	age := qualityOf(target == fresh, false) // a stale age would understate itself
+	return own.number("%.0f", float64(torch.Markers)) + label(", ") + age.number("%.2f s", torch.MarkerAgeS)
 }
 
 func (s State) flame() string {

@@ -1,0 +1,105 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"falconer/core/view"
+	"falconer/tui/internal/fake"
+)
+
+// operator sits at a console on a fake clock.
+type operator struct {
+	*testing.T
+	station *fake.Station
+	model   *model
+}
+
+func story(t *testing.T, link *Link, tell func(o operator)) {
+	t.Helper()
+	synctest.Test(t, func(t *testing.T) {
+		station := fake.NewStation()
+		options := Options{Station: station, Operator: view.Operator{Console: 7, Name: "pilot"}, RunsDir: t.TempDir(), ExportDir: t.TempDir()}
+		o := operator{t, station, newModel(t.Context(), options, link)}
+		o.model.Init()
+		defer o.model.close()
+		o.event(tea.WindowSizeMsg{Width: 80, Height: 24})
+		tell(o)
+	})
+}
+
+func (o operator) event(msg tea.Msg) tea.Cmd {
+	_, cmd := o.model.Update(msg)
+	o.model.View()
+	synctest.Wait()
+	return cmd
+}
+
+var namedKeys = map[string]rune{
+	"enter": tea.KeyEnter, "esc": tea.KeyEscape, "space": tea.KeySpace, "backspace": tea.KeyBackspace,
+	"up": tea.KeyUp, "down": tea.KeyDown, "right": tea.KeyRight,
+}
+
+func keyPress(name string) tea.KeyPressMsg {
+	if code, ok := namedKeys[name]; ok {
+		return tea.KeyPressMsg{Code: code}
+	}
+	if letter, ok := strings.CutPrefix(name, "ctrl+"); ok {
+		return tea.KeyPressMsg{Code: rune(letter[0]), Mod: tea.ModCtrl}
+	}
+	return tea.KeyPressMsg{Code: []rune(name)[0], Text: name}
+}
+
+// press types the keys, whose names are separated by spaces, with no time between them.
+func (o operator) press(keys string) {
+	for name := range strings.FieldsSeq(keys) {
+		o.event(keyPress(name))
+	}
+}
+
+// wait lets time pass with the console ticking.
+func (o operator) wait(duration time.Duration) {
+	for ; duration > 0; duration -= refreshPeriod {
+		time.Sleep(min(duration, refreshPeriod))
+		o.event(tick{})
+	}
+}
+
+func (o operator) screen() string { return ansi.Strip(o.model.View().Content) }
+
+func (o operator) sees(texts ...string) {
+	o.Helper()
+	for _, text := range texts {
+		if !strings.Contains(o.screen(), text) {
+			o.Fatalf("%q is not on the screen:\n%s", text, o.screen())
+		}
+	}
+}
+
+// sent checks every request so far: its verb, "!" if confirmed, and ":" before any text.
+func (o operator) sent(want ...string) {
+	o.Helper()
+	var got []string
+	for _, request := range o.station.Requests() {
+		text := string(request.Verb)
+		if request.Confirmed {
+			text += "!"
+		}
+		if request.Text != "" {
+			text += ":" + request.Text
+		}
+		if request.From != o.model.options.Operator {
+			o.Errorf("%s is from %+v", text, request.From)
+		}
+		got = append(got, text)
+	}
+	if !slices.Equal(got, want) {
+		o.Fatalf("sent %q, want %q", got, want)
+	}
+}

@@ -1,0 +1,34 @@
+package remote
+
+import (
+	"fmt"
+	"net"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"falconer/logs"
+	"falconer/tui/internal/fake"
+)
+
+func TestExportShowsItsFolderAndHowToFetchIt(t *testing.T) {
+	r := newRig(t)
+	recorder := logs.NewRecorder(r.options.RunsDir, logs.Header{Lossless: true})
+	for tick := range 20 {
+		recorder.Record(time.Duration(tick)*20*time.Millisecond, fake.Busy(), nil)
+	}
+	if err := recorder.Close(); err != nil {
+		t.Fatal(err)
+	}
+	run := must(logs.List(r.options.RunsDir))[0].Name
+	folder := filepath.Join(r.options.ExportDir, run)
+
+	term := r.openConsole(r.login())
+	term.press("e")
+	term.await(folder)
+	term.await(fmt.Sprintf("ssh -p %d 127.0.0.1 logs export %s", r.server.Addr().(*net.TCPAddr).Port, run))
+	term.await(run + ".zip")
+	if len(must(filepath.Glob(filepath.Join(folder, "*.csv")))) == 0 {
+		t.Errorf("%s holds no CSV", folder)
+	}
+}

@@ -1,0 +1,157 @@
+package remote
+
+import (
+	"context"
+	"crypto/ed25519"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/charmbracelet/x/vt"
+	gossh "golang.org/x/crypto/ssh"
+
+	"falconer/core/view"
+	"falconer/tui/internal/fake"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func newKey() gossh.Signer {
+	_, private, _ := ed25519.GenerateKey(nil)
+	return must(gossh.NewSignerFromKey(private))
+}
+
+func keyLine(key gossh.Signer) string {
+	return strings.TrimSpace(string(gossh.MarshalAuthorizedKey(key.PublicKey())))
+}
+
+// rig is a server on a free loopback port, with one authorized key.
+type rig struct {
+	*testing.T
+	options Options
+	station *fake.Station
+	server  *Server
+	key     gossh.Signer
+}
+
+// echo is a command that prints what it was given.
+func echo(ctx context.Context, from view.Operator, args []string, stdout, stderr io.Writer) int {
+	switch args[0] {
+	case "panic":
+		panic("on request")
+	case "wait":
+		fmt.Fprint(stdout, "w")
+		<-ctx.Done()
+	}
+	fmt.Fprintf(stdout, "%d %s %q", from.Console, from.Name, args)
+	fmt.Fprint(stderr, "remark")
+	return 3
+}
+
+func newRig(t *testing.T) *rig {
+	t.Helper()
+	t.Parallel()
+	dir := t.TempDir()
+	r := &rig{T: t, station: fake.NewStation(), key: newKey()}
+	r.options = Options{
+		Address: "127.0.0.1:0", HostKeyPath: filepath.Join(dir, "ssh", "host_key"), AuthorizedKeysPath: filepath.Join(dir, "keys"),
+		Station: r.station, RunsDir: filepath.Join(dir, "runs"), ExportDir: filepath.Join(dir, "exports"), Exec: echo,
+	}
+	r.authorize(keyLine(r.key) + " field\x1blaptop\n")
+	r.server = must(Listen(r.options))
+	t.Cleanup(func() { _ = r.server.Close() })
+	return r
+}
+
+func (r *rig) authorize(content string) {
+	if err := os.WriteFile(r.options.AuthorizedKeysPath, []byte(content), 0o600); err != nil {
+		r.Fatal(err)
+	}
+}
+
+func (r *rig) dial(auth gossh.AuthMethod) (*gossh.Client, error) {
+	hostKey := must(gossh.ParsePrivateKey(must(os.ReadFile(r.options.HostKeyPath))))
+	config := &gossh.ClientConfig{User: "pilot", Auth: []gossh.AuthMethod{auth}, HostKeyCallback: gossh.FixedHostKey(hostKey.PublicKey())}
+	client, err := gossh.Dial("tcp", r.server.Addr().String(), config)
+	if err == nil {
+		r.Cleanup(func() { _ = client.Close() })
+	}
+	return client, err
+}
+
+func (r *rig) login() *gossh.Client { return must(r.dial(gossh.PublicKeys(r.key))) }
+
+func (r *rig) until(what string, done func() bool) {
+	r.Helper()
+	for deadline := time.Now().Add(20 * time.Second); !done(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			r.Fatalf("gave up waiting for %s", what)
+		}
+	}
+}
+
+// terminal is a console's session, seen through a terminal emulator.
+type terminal struct {
+	rig      *rig
+	session  *gossh.Session
+	keys     io.Writer
+	mu       sync.Mutex
+	emulator *vt.Emulator
+}
+
+func (r *rig) openConsole(client *gossh.Client) *terminal {
+	term := &terminal{rig: r, session: must(client.NewSession()), emulator: vt.NewEmulator(80, 24)}
+	term.session.Stdout = term
+	replies := must(term.session.StdinPipe())
+	term.keys = term.emulator.InputPipe()
+	var copier sync.WaitGroup
+	copier.Go(func() {
+		_, _ = io.Copy(replies, term.emulator)
+		_, _ = io.Copy(io.Discard, term.emulator)
+	})
+	r.Cleanup(func() {
+		_ = term.keys.(io.Closer).Close()
+		copier.Wait()
+	})
+	if err := term.session.RequestPty("xterm-256color", 24, 80, nil); err != nil {
+		r.Fatal(err)
+	}
+	if err := term.session.Shell(); err != nil {
+		r.Fatal(err)
+	}
+	term.await("Gripper angle")
+	return term
+}
+
+func (t *terminal) Write(p []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.emulator.Write(p)
+}
+
+func (t *terminal) look(at func(*vt.Emulator)) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	at(t.emulator)
+}
+
+func (t *terminal) press(keys string) { must(io.WriteString(t.keys, keys)) }
+
+// await waits for text, which may run over the end of a row.
+func (t *terminal) await(text string) {
+	t.rig.Helper()
+	t.rig.until(text, func() (found bool) {
+		t.look(func(e *vt.Emulator) { found = strings.Contains(strings.ReplaceAll(e.String(), "\n", ""), text) })
+		return found
+	})
+}
