@@ -57,7 +57,7 @@ func createRun(dir, mission string) (file *os.File, name string, err error) {
 		return nil, "", err
 	}
 	defer func() { _ = folder.Close() }() // releases the lock
-	if err := unix.Flock(int(folder.Fd()), unix.LOCK_EX); err != nil {
+	if err := lock(folder); err != nil {
 		return nil, "", fmt.Errorf("lock %s: %w", dir, err)
 	}
 	existing, err := entries(dir)
@@ -79,6 +79,9 @@ func createRun(dir, mission string) (file *os.File, name string, err error) {
 	}
 	return file, name, nil
 }
+
+// lock waits for the folder, and holds it until it is closed.
+func lock(folder *os.File) error { return unix.Flock(int(folder.Fd()), unix.LOCK_EX) }
 
 // checkDisk returns why the folder is not fit for a new run, or nil.
 func checkDisk(dir string, minFree uint64) error {

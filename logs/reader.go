@@ -116,14 +116,14 @@ type subscriber func(channel *mcap.Channel, schema *mcap.Schema) (handler, error
 // scan hands every whole message to its channel's handler, in the file's order.
 func (l *logFile) scan(ctx context.Context, subscribe subscriber) error {
 	section := io.NewSectionReader(l.file, l.body, l.size-l.body)
-	buffer := bufio.NewReaderSize(section, 256<<10)
+	buffer := bufio.NewReaderSize(section, int(min(l.size, 256<<10)))
 	lexer, err := mcap.NewLexer(buffer, &mcap.LexerOptions{SkipMagic: true, EmitChunks: true, MaxRecordSize: maxRecordBytes})
 	if err != nil {
 		return err
 	}
 	defer lexer.Close()
 	router := router{subscribe: subscribe, schemas: map[uint16]*mcap.Schema{}, handlers: map[uint16]handler{}}
-	scratch := make([]byte, 64<<10)
+	scratch := make([]byte, 4<<10)
 	for ctx.Err() == nil {
 		read, _ := section.Seek(0, io.SeekCurrent) // cannot fail
 		offset := l.body + read - int64(buffer.Buffered())

@@ -29,7 +29,7 @@ type table struct {
 }
 
 func newTable(out io.Writer, columns []string, start time.Time) (*table, error) {
-	t := &table{csv: csv.NewWriter(bufio.NewWriterSize(out, 64<<10)), start: start, columns: columns, row: []string{timeColumn}}
+	t := &table{csv: csv.NewWriter(bufio.NewWriterSize(out, 16<<10)), start: start, columns: columns, row: []string{timeColumn}}
 	for _, column := range columns {
 		t.row = append(t.row, inert(column))
 	}

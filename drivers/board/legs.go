@@ -18,7 +18,10 @@ var legsReport = layout[device.Legs]{size: 9, put: putLegs, get: getLegs}
 var legsCommand = layout[device.LegCommand]{
 	size: 10,
 	put: func(out []byte, c device.LegCommand) []byte {
-		return putLegs(append(out, flag(c.Move, 1)), device.Legs{Joints: c.Joints, Claws: c.Claws})
+		// An angle that is no number would be sent as zero, and obeyed.
+		sum := c.Joints[0].Hip + c.Joints[0].Knee + c.Joints[1].Hip + c.Joints[1].Knee
+		move := c.Move && !math.IsNaN(sum) && !math.IsInf(sum, 0)
+		return putLegs(append(out, flag(move, 1)), device.Legs{Joints: c.Joints, Claws: c.Claws})
 	},
 	get: func(payload []byte) (device.LegCommand, bool) {
 		legs, ok := getLegs(payload[1:])

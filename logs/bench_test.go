@@ -1,0 +1,86 @@
+package logs
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/bluenviron/gomavlib/v3/pkg/dialects/common"
+
+	"falconer/core/device"
+	"falconer/core/station"
+	"falconer/core/view"
+	"falconer/drivers/mavlink/wire"
+)
+
+// busyFlight has all three payloads, with values that change at every tick.
+func busyFlight(dir string, length time.Duration) *flight {
+	f := newFlight(dir, testHeader(noon))
+	codec := wire.NewCodec(1, 1)
+	f.traffic = []device.Traffic{
+		{Link: device.FlightController, Bytes: codec.Encode(codec.Encode(nil, &common.MessageAttitude{Yawspeed: 1}), &common.MessageLocalPositionNed{Vz: 1})},
+		{Link: device.FlightController, Sent: true, Bytes: codec.Encode(nil, &common.MessageSetPositionTargetLocalNed{CoordinateFrame: 1})},
+	}
+	for name, size := range map[device.Name]int{device.GripperBoard: 13, device.TorchBoard: 14, device.LegBoard: 19, device.ArmServos: 62} {
+		f.traffic = append(f.traffic, device.Traffic{Link: name, Bytes: make([]byte, size)}, device.Traffic{Link: name, Sent: true, Bytes: make([]byte, size)})
+	}
+	f.Running = true
+	for end := f.now + length; f.now < end; {
+		x := f.now.Seconds() / 777
+		f.Flight = view.Flight{Known: true, Mode: "offboard", EastM: x, HeightM: 2 * x, NorthMps: 3 * x, EastMps: -x, ClimbMps: x, RollDeg: x, PitchDeg: -x, HeadingDeg: 9 * x, BatteryV: 15.2}
+		f.Setpoint = view.Setpoint{Steering: device.SteerVelocity, NorthMps: x, EastMps: -x, ClimbMps: x, NorthMps2: x, EastMps2: x, UpMps2: x}
+		f.Target = view.Target{Kind: "parcel", Seen: true, ForwardM: x, RightM: -x, UpM: x, HeadingDeg: x}
+		f.Gripper = &view.Gripper{State: "closing", AngleDeg: 5 * x, GapM: x, CurrentA: x}
+		f.Torch = &view.Torch{Arm: "tracking", RollDeg: x, ShoulderDeg: x, ElbowDeg: x, TipForwardM: x, TipUpM: x, FlameC: 99 * x}
+		f.Claw = &view.Claw{Mode: "perched", HasLegs: true, TiltDeg: x, LeftHipDeg: x, RightHipDeg: -x}
+		f.fly(station.Period)
+	}
+	return f
+}
+
+func BenchmarkRecordAMinute(b *testing.B) {
+	for b.Loop() {
+		check(b, busyFlight(b.TempDir(), time.Minute).Close())
+	}
+}
+
+func BenchmarkExport(b *testing.B) {
+	for _, minutes := range []time.Duration{10, 100} {
+		b.Run(fmt.Sprintf("%dmin", int(minutes)), func(b *testing.B) {
+			dir := b.TempDir()
+			path := busyFlight(dir, minutes*time.Minute).end(b, dir)
+			run, err := describe(path)
+			check(b, err)
+			measure := func(name string, export func(b *testing.B) error) {
+				b.Run(name, func(b *testing.B) {
+					b.SetBytes(run.SizeBytes)
+					for b.Loop() {
+						check(b, export(b))
+					}
+					b.ReportMetric(float64(run.SizeBytes)/1e6, "log-MB")
+				})
+			}
+			measure("csv", func(b *testing.B) error {
+				_, err := ExportCSV(b.Context(), path, b.TempDir())
+				return err
+			})
+			measure("zip", func(b *testing.B) error { return ExportCSVZip(b.Context(), path, io.Discard) })
+			measure("tlog", func(b *testing.B) error { return ExportTlog(b.Context(), path, io.Discard) })
+		})
+	}
+}
+
+func BenchmarkList1000(b *testing.B) {
+	dir := b.TempDir()
+	path := busyFlight(dir, time.Minute).end(b, dir)
+	for number := 2; number <= 1000; number++ {
+		check(b, os.Link(path, filepath.Join(dir, fmt.Sprintf("%04d-parcel.mcap", number))))
+	}
+	for b.Loop() {
+		_, err := List(dir)
+		check(b, err)
+	}
+}

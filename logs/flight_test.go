@@ -1,0 +1,120 @@
+package logs
+
+import (
+	"encoding/csv"
+	"math"
+	"os"
+	"slices"
+	"testing"
+	"time"
+
+	"falconer/core/device"
+	"falconer/core/station"
+	"falconer/core/view"
+)
+
+var noon = time.Date(2026, time.May, 4, 12, 0, 0, 0, time.UTC)
+
+func testHeader(wall time.Time) Header {
+	return Header{
+		Profile: "name = 'lab'", Missions: map[string]string{"parcel": "own = true", "perch": "other = true"},
+		Now: func() time.Time { return wall }, Lossless: true,
+	}
+}
+
+// flight plays the station's part on a fake clock.
+type flight struct {
+	*Recorder
+	view.Snapshot
+	now     time.Duration
+	traffic []device.Traffic
+}
+
+func newFlight(dir string, header Header) *flight {
+	f := &flight{Recorder: NewRecorder(dir, header), now: time.Minute}
+	f.Mission, f.Vehicle, f.Simulated = "parcel", "lab", true
+	f.Gripper = &view.Gripper{State: "open", CurrentA: 0.25}
+	f.Checks = []view.Check{{Name: "battery", OK: true, Detail: "96%"}}
+	return f
+}
+
+func (f *flight) fly(d time.Duration) {
+	for end := f.now + d; f.now < end; f.now += station.Period {
+		snapshot := f.Snapshot
+		snapshot.TimeS = f.now.Seconds()
+		snapshot.Flight.NorthM = math.Sin(snapshot.TimeS)
+		for i := range f.traffic {
+			f.traffic[i].At = f.now
+		}
+		f.Record(f.now, &snapshot, f.traffic)
+	}
+}
+
+func (f *flight) say(text string) {
+	message := view.Message{Number: uint64(len(f.Messages) + 1), Severity: device.Info, From: "station", Text: text}
+	f.Messages = append(slices.Clip(f.Messages), message)
+}
+
+// mission flies one whole mission of the given length.
+func (f *flight) mission(d time.Duration) {
+	f.Running, f.Armed, f.Outcome = true, true, ""
+	f.fly(d)
+	f.Running, f.Armed, f.Outcome = false, false, view.OutcomeComplete
+	f.fly(station.Period)
+}
+
+// end closes the recorder and returns the latest run's path.
+func (f *flight) end(t testing.TB, dir string) string {
+	t.Helper()
+	check(t, f.Close())
+	path, err := Resolve(dir, f.State().Run)
+	check(t, err)
+	return path
+}
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func readFile(t testing.TB, path string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	check(t, err)
+	return data
+}
+
+// column returns a CSV file's cells under one header.
+func column(t testing.TB, path, header string) (cells []string) {
+	t.Helper()
+	file, err := os.Open(path)
+	check(t, err)
+	rows, err := csv.NewReader(file).ReadAll()
+	check(t, err)
+	check(t, file.Close())
+	at := slices.Index(rows[0], header)
+	if at < 0 || rows[0][0] != "time_s" {
+		t.Fatalf("%s has the columns %v, want time_s first and %s", path, rows[0], header)
+	}
+	for _, row := range rows[1:] {
+		cells = append(cells, row[at])
+	}
+	return cells
+}
+
+func expectColumn(t *testing.T, path, header string, want ...string) {
+	t.Helper()
+	if got := column(t, path, header); !slices.Equal(got, want) {
+		t.Errorf("%s is %q, want %q", header, got, want)
+	}
+}
+
+func export(t *testing.T, path string) (outDir string) {
+	t.Helper()
+	outDir = t.TempDir() + "/new/csv/"
+	_, err := ExportCSV(t.Context(), path, outDir)
+	check(t, err)
+	return outDir
+}
