@@ -19,6 +19,8 @@ const (
 	// watchPeriod is also how often a waiting script says that it is present.
 	watchPeriod = 100 * time.Millisecond
 	armTimeout  = 8 * time.Second
+	// reasonDelay lets in an autopilot's reason that trails its refusal.
+	reasonDelay = 500 * time.Millisecond
 	maxTimeout  = 7 * 24 * time.Hour
 )
 
@@ -73,11 +75,19 @@ func (c *call) arm(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, armTimeout, fmt.Errorf("the vehicle did not arm within %v", armTimeout))
 	defer cancel()
-	err := c.watch(ctx, func(s *view.Snapshot) (bool, error) { return s.Armed || s.Bench, nil })
-	if err != nil {
+	if err := c.watch(ctx, hasStarted); err != nil {
+		time.Sleep(reasonDelay)
 		return errors.Join(append([]error{err}, troubleSince(before, c.Station.Snapshot())...)...)
 	}
 	return nil
+}
+
+// hasStarted also accepts a mission whose first phase needs no motors.
+func hasStarted(s *view.Snapshot) (bool, error) {
+	if !s.Armed && (!s.Running || s.Next == view.Arm) {
+		return false, errors.New("the vehicle did not arm")
+	}
+	return s.Armed || s.Bench || s.Next != "", nil
 }
 
 // troubleSince returns the warnings and alarms that came between two snapshots.

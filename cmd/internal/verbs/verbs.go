@@ -53,6 +53,7 @@ func table() []verb {
 		request(view.Abort, "End the mission; in the air, hold until land or return"),
 		request(view.GasOff, "Close the gas valve and latch it"),
 		request(view.StopMotors, "Stop the motors at once, even in the air"),
+		request(view.OpenJaws, "Open the gripper, with the motors off"),
 		{name: string(view.Mark), arguments: "TEXT", summary: "Put a note in the log", least: 1, most: manyWords, run: (*call).request},
 		{name: string(view.Select), arguments: "[NAME]", summary: "Select a mission, or list them", most: manyWords, run: (*call).mission},
 		{name: string(view.Capture), arguments: "NAME", summary: "Set a named point to where the vehicle is", least: 1, most: manyWords, run: (*call).capture},

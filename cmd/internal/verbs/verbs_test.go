@@ -150,11 +150,17 @@ func TestArmWaitsForTheAutopilot(t *testing.T) {
 
 	refuses := func(elapsed time.Duration, s *view.Snapshot) {
 		s.Messages = []view.Message{{Number: 1, Severity: device.Warning, Text: "old news"}}
-		if elapsed > time.Second {
+		if s.Running = elapsed < time.Second; elapsed > time.Second {
 			s.Messages = append(s.Messages, view.Message{Number: 2, Severity: device.Warning, From: "autopilot", Text: "compass"})
 		}
 	}
-	run(t, &storyStation{story: refuses}, "arm --yes").expect(t, 1, "within 8s\n  autopilot: compass\n", armTimeout)
+	run(t, &storyStation{story: refuses}, "arm --yes").expect(t, 1, "did not arm\n  autopilot: compass\n", time.Second+reasonDelay)
+
+	silent := func(_ time.Duration, s *view.Snapshot) { s.Running = true }
+	run(t, &storyStation{story: silent}, "arm --yes").expect(t, 1, "within 8s", armTimeout+reasonDelay)
+
+	byHandFirst := func(_ time.Duration, s *view.Snapshot) { s.Running, s.Next = true, view.Confirm }
+	run(t, &storyStation{story: byHandFirst}, "arm --yes").expect(t, 0, "", 0)
 }
 
 func TestWait(t *testing.T) {
