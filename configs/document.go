@@ -108,6 +108,9 @@ func (d *document) syntaxError(err error) error {
 	row, _ := positioned.Position()
 	lines := strings.Split(d.text, "\n")
 	line := lines[min(max(row, 1), len(lines))-1]
+	if strings.ContainsAny(line, "\u00a0“”‘’") {
+		reason += " (retype the line's curly quotes or no-break spaces)"
+	}
 	return fmt.Errorf("%s:%d: not valid TOML: %s, in %.80q", d.name, row, reason, strings.TrimSpace(line))
 }
 
