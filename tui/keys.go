@@ -16,7 +16,7 @@ var directKeys = map[string]view.Verb{
 
 // confirmedKeys open a confirmation.
 var confirmedKeys = map[string]view.Verb{
-	"a": view.Arm, "d": view.Disarm, "u": view.Resume, "t": view.Take, "b": view.Abort,
+	"a": view.Arm, "d": view.Disarm, "u": view.Resume, "t": view.Take, "b": view.Abort, "o": view.OpenJaws,
 }
 
 func (m *model) onKey(press tea.KeyPressMsg) tea.Cmd {

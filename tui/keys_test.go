@@ -15,6 +15,7 @@ func TestKeysSendRequests(t *testing.T) {
 		{"arm", "a y", "arm!"},
 		{"disarm", "d y", "disarm!"},
 		{"resume, take and abort", "u y t y b y", "resume! take! abort!"},
+		{"open the jaws", "o y", "open-jaws!"},
 		{"direct keys", "n g space l r x", "next auto hold land return gas-off"},
 		{"no single key arms", "y a", ""},
 		{"another key cancels and does nothing", "a l y a n y a 2 y a q y", ""},

@@ -145,7 +145,7 @@ func (m *model) onTick() tea.Cmd {
 func (m *model) send(request view.Request) {
 	request.From = m.options.Operator
 	switch request.Verb {
-	case view.Arm, view.Disarm, view.Next, view.Auto, view.Resume, view.Confirm, view.Take:
+	case view.Arm, view.Disarm, view.Next, view.Auto, view.Resume, view.Confirm, view.Take, view.OpenJaws:
 		if m.presence.recovering(m.now) {
 			m.refuse(request.Verb, "the key came late, through a stalled link; look, then press it again")
 			return

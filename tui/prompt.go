@@ -57,6 +57,8 @@ func question(request view.Request, snapshot *view.Snapshot) string {
 		return "This console will command, and the others will watch."
 	case view.Abort:
 		return "The mission will end. In the air, the vehicle holds until you land or return."
+	case view.OpenJaws:
+		return "The jaws will open and let go of any load."
 	case view.Capture:
 		return "The point " + request.Text + " will move to where the vehicle stands."
 	default:

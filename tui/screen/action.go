@@ -113,6 +113,9 @@ func (s State) nextAction() (lead, text string) {
 	if hasKey {
 		lead += label("Next ") + layout.Accent.Badge(key)
 		text = firstText(snap.Prompt, string(snap.Next))
+		if (snap.Holding || snap.TakenOver) && snap.Detail != "" {
+			text += " (" + snap.Detail + ")"
+		}
 	} else {
 		lead += layout.Accent.Bold("▶ "+firstText(snap.Phase, "idle")) + " "
 		text = firstText(text, snap.Prompt)

@@ -11,6 +11,7 @@ var flightKeys = []keyHelp{
 	{"n", "next phase, or answer a gate"},
 	{"g", "go on without stopping"},
 	{"d y", "disarm"},
+	{"o y", "open the jaws"},
 	{"t y", "take command"},
 	{"u y", "resume after a take-over"},
 	{"", ""},

@@ -115,7 +115,7 @@ func TestHeaderAndActionOnEveryPage(t *testing.T) {
 		s := standard(fake.Busy(), page)
 		s.Snapshot.CommanderID, s.Snapshot.Commander, s.Snapshot.Dropped = 9, "pilot", 3
 		s.Snapshot.TakenOver, s.Snapshot.Next = true, view.Resume
-		shows(t, s, "SIMULATED", "watching · pilot commands", "3 dropped", "TAKEN OVER", "Next  u", "^K stop")
+		shows(t, s, "SIMULATED", "watching · pilot commands", "3 dropped", "TAKEN OVER", "Next  u", "(holding the tip", "^K stop")
 	}
 }
 
