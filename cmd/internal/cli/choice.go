@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"falconer/cmd/internal/statedir"
+	"falconer/configs"
+	"falconer/core/mission"
+	"falconer/core/profile"
+)
+
+// choice is the common flags, which choose a vehicle and a mission.
+type choice struct {
+	configs.Options
+	mission string
+}
+
+func (c *choice) addFlags(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&c.File, "config", "", "the vehicle's profile, a TOML `FILE`")
+	flags.StringVar(&c.Vehicle, "vehicle", "", "a built-in vehicle's `NAME`: "+strings.Join(configs.Vehicles(), ", "))
+	flags.StringVar(&c.mission, "mission", "", "the mission, as `NAME|FILE`")
+	flags.StringArrayVar(&c.Sets, "set", nil, "change one setting, as `section.key=value` (repeatable)")
+}
+
+// load returns the vehicle and its mission. The mission has no name when
+// neither the flags nor the profile choose one.
+func (c choice) load(state statedir.Dir) (vehicle *profile.Profile, m mission.Mission, err error) {
+	if c.mission != "" {
+		if m, err = configs.LoadMission(c.mission, state.Missions()); err != nil {
+			return nil, m, badInput(err)
+		}
+		if c.File == "" {
+			c.Vehicle = cmp.Or(c.Vehicle, m.Vehicle)
+		}
+	}
+	if vehicle, err = configs.LoadProfile(c.Options); err != nil {
+		return nil, m, badInput(err)
+	}
+	if c.mission == "" && vehicle.Mission != "" {
+		m, err = configs.LoadMission(c.besideConfig(vehicle.Mission), state.Missions())
+	}
+	return vehicle, m, badInput(err)
+}
+
+// besideConfig places a mission file that a profile names in that profile's folder.
+func (c choice) besideConfig(name string) string {
+	if !configs.IsPath(name) || filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(filepath.Dir(c.File), name)
+}
+
+// simulate hands every device to the built-in simulator.
+func simulate(vehicle *profile.Profile) {
+	for _, connection := range vehicle.Connections() {
+		*connection.Link = profile.SimLink
+	}
+}
+
+// compile checks a mission as at a desk, knowing nothing of the field.
+func compile(m mission.Mission, vehicle *profile.Profile) (mission.Plan, error) {
+	plan, err := mission.Compile(m, vehicle, mission.Survey{})
+	return plan, badInput(err)
+}
+
+// world is the flags that fix a simulation.
+type world struct {
+	seed   uint64
+	faults []string
+}
+
+func (w *world) addFlags(command *cobra.Command) {
+	command.Flags().Uint64Var(&w.seed, "seed", 1, "the simulator's seed, `N`")
+	command.Flags().StringArrayVar(&w.faults, "fault", nil, "a simulated fault, as `NAME@SECONDS` (repeatable)")
+}

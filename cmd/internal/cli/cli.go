@@ -1,0 +1,114 @@
+// Package cli is the falconer command line.
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"os/user"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"falconer/cmd/internal/design"
+	"falconer/cmd/internal/statedir"
+	"falconer/cmd/internal/usage"
+	"falconer/cmd/internal/verbs"
+	"falconer/configs"
+)
+
+// Main runs a command line, without the program's name, and returns its exit status.
+func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	root := consoleCommand()
+	root.Version = version()
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetArgs(append([]string{}, args...)) // cobra reads os.Args in place of nil
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return usage.Errorf("%v; see %s --help", err, command.CommandPath())
+	})
+	verbStatus := 0
+	root.AddCommand(
+		serveCommand(), detachedCommand(), ctlCommand(&verbStatus), runCommand(), simCommand(),
+		initCommand(), checkCommand(), logsCommand(), design.Command(),
+	)
+	return max(verbs.Report(stderr, root.ExecuteContext(ctx)), verbStatus)
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return info.Main.Version
+	}
+	return "unknown"
+}
+
+// withState gives a command its state folder.
+func withState(run func(*cobra.Command, statedir.Dir, []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		state, err := statedir.Find()
+		if err != nil {
+			return err
+		}
+		return run(command, state, args)
+	}
+}
+
+// arguments accepts from least to most arguments.
+func arguments(least, most int) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return usage.Errorf("usage: %s", command.UseLine())
+		}
+		return nil
+	}
+}
+
+// subcommandsOnly refuses a word that named no subcommand.
+func subcommandsOnly(command *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	if verbs.NeedsStation(append(args, "--yes")) && !command.HasParent() {
+		return usage.Errorf("%s is a verb; use falconer ctl %[1]s", args[0])
+	}
+	return usage.Errorf("unknown command %q; %s", args[0], configs.Suggest(args[0], subcommands(command)))
+}
+
+func subcommands(command *cobra.Command) []string {
+	var names []string
+	for _, child := range command.Commands() {
+		if child.IsAvailableCommand() {
+			names = append(names, child.Name())
+		}
+	}
+	return names
+}
+
+// badInput marks an error, if there is one, as the user's to fix.
+func badInput(err error) error {
+	if err == nil {
+		return nil
+	}
+	return usage.Error{Cause: err}
+}
+
+func warn(command *cobra.Command, err error) {
+	_ = verbs.Report(command.ErrOrStderr(), fmt.Errorf("warning: %w", err))
+}
+
+// interruptible returns a context that SIGINT and SIGTERM end.
+func interruptible(command *cobra.Command) (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+}
+
+// operatorName is who the log says gave a local request.
+func operatorName() string {
+	if account, err := user.Current(); err == nil {
+		return account.Username
+	}
+	return "local"
+}

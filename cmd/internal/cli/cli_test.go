@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"falconer/cmd/internal/statedir"
+)
+
+// atADesk gives the test an empty working folder with a state folder in it.
+func atADesk(t *testing.T) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	t.Setenv(statedir.Variable, "state")
+}
+
+func save(t *testing.T, path, text string) {
+	t.Helper()
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// expect runs a command line and looks for each text, ignoring spacing.
+func expect(t *testing.T, line string, status int, texts ...string) {
+	t.Helper()
+	var printed strings.Builder
+	got := Main(t.Context(), strings.Fields(line), &printed, &printed)
+	if got != status {
+		t.Errorf("%s: status %d, want %d\n%s", line, got, status, &printed)
+	}
+	for _, text := range texts {
+		if !strings.Contains(strings.Join(strings.Fields(printed.String()), " "), text) {
+			t.Errorf("%s: no %q in\n%s", line, text, &printed)
+		}
+	}
+}
+
+const hop = `format = 1
+vehicle = "percher"
+return_height_m = 3
+[[step]]
+do = "takeoff"
+height_m = 2
+[[step]]
+do = "goto"
+north_m = 3
+east_m = 4
+[[step]]
+do = "land"
+`
+
+func TestBadUsageEndsWithStatus2(t *testing.T) {
+	atADesk(t)
+	for line, want := range map[string]string{
+		"":                                 "needs a terminal",
+		"--vehicle lob":                    "did you mean lab?",
+		"--fast":                           "unknown flag",
+		"chek":                             "did you mean check?",
+		"status":                           "use falconer ctl status",
+		"ctl arm":                          "needs --yes",
+		"serve":                            "--config FILE",
+		"serve --sim --listen 2222":        "HOST:PORT",
+		"serve --sim --listen 127.0.0.1:0": "authorized_keys",
+		"run":                              "name a mission",
+		"run parcel --trials 0":            "--trials takes",
+		"run parcel --mission relay":       "two missions",
+		"run parcel --vehicle percher":     "needs a gripper",
+		"run parcel --fault gremlins@3":    "gremlins",
+		"check --config absent.toml":       "absent.toml",
+		"check a b":                        "usage: falconer check",
+		"logs":                             "list",
+		"logs export latest":               "--format",
+	} {
+		expect(t, line, 2, want)
+	}
+}
+
+func TestCtlWithoutAStation(t *testing.T) {
+	atADesk(t)
+	expect(t, "ctl status", 1, "no station is running")
+	expect(t, "ctl help", 0, "stop-motors --yes")
+}
+
+func TestCheckPrintsLegsAndPlacesErrors(t *testing.T) {
+	atADesk(t)
+	save(t, "state/missions/hop.toml", hop)
+	expect(t, "check hop", 0, "percher (SIMULATED)", "2 goto 5.0 3.0 4.0 2.0", "add up to 9.0 m")
+	expect(t, "check hop --vehicle courier", 0, "courier")
+	save(t, "far.toml", strings.Replace(hop, "north_m = 3", "north_m = 300", 1))
+	expect(t, "check far.toml", 2, "far.toml:8: goto:", "leaves the fence")
+}
+
+func TestAProfileFindsItsMissionBesideIt(t *testing.T) {
+	atADesk(t)
+	save(t, "field/hop.toml", hop)
+	save(t, "field/kestrel.toml", "format = 1\nmission = 'hop.toml'")
+	expect(t, "check field/kestrel.toml", 0, "Profile kestrel: ok", "Mission hop: ok")
+}
+
+func TestInitWritesAProfileOnceAndSimKeepsIt(t *testing.T) {
+	atADesk(t)
+	expect(t, "init --vehicle courier", 0, "falconer.toml")
+	expect(t, "init", 2, "exists already")
+	expect(t, "sim --out falconer.toml", 2, "sim did not write it")
+	expect(t, "check --config falconer.toml", 0, "until these have a link: autopilot, camera, gripper", "Mission parcel: ok")
+}
+
+func TestAFailedWriteKeepsTheOldFile(t *testing.T) {
+	atADesk(t)
+	save(t, "out", "old")
+	full := errors.New("full")
+	err := writeWhole("out", func(file *os.File) error {
+		_, err := file.WriteString("new")
+		return errors.Join(err, full)
+	})
+	files, _ := filepath.Glob("*")
+	if kept, _ := os.ReadFile("out"); !errors.Is(err, full) || string(kept) != "old" || len(files) != 1 {
+		t.Errorf("got %v, %q, %v", err, kept, files)
+	}
+}

@@ -1,0 +1,35 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"falconer/cmd/internal/socket"
+	"falconer/cmd/internal/statedir"
+	"falconer/cmd/internal/verbs"
+	"falconer/core/view"
+)
+
+// ctlCommand leaves the verb's exit status in status. The verb prints its own errors.
+func ctlCommand(status *int) *cobra.Command {
+	return &cobra.Command{
+		Use:                "ctl VERB",
+		Short:              "Command the running station from a script",
+		Long:               verbs.Help(),
+		DisableFlagParsing: true,
+		RunE: withState(func(command *cobra.Command, state statedir.Dir, args []string) (err error) {
+			ctx, stdout, stderr := command.Context(), command.OutOrStdout(), command.ErrOrStderr()
+			if !verbs.NeedsStation(args) {
+				*status = verbs.Runner{}.Exec(ctx, view.Operator{}, args, stdout, stderr)
+				return nil
+			}
+			*status, err = socket.Exec(ctx, state.Sockets(), operatorName(), args, stdout, stderr)
+			if errors.Is(err, socket.ErrNoStation) {
+				return fmt.Errorf("%w in %s; start one with falconer or falconer serve", err, state)
+			}
+			return err
+		}),
+	}
+}

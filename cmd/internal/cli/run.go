@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"falconer/cmd/internal/statedir"
+	"falconer/cmd/internal/trials"
+	"falconer/cmd/internal/usage"
+)
+
+const maxTrials = 100000
+
+type runFlags struct {
+	stationFlags
+	trials int
+	json   bool
+}
+
+func runCommand() *cobra.Command {
+	var f runFlags
+	command := &cobra.Command{
+		Use:   "run MISSION",
+		Short: "Fly simulated trials, faster than real time",
+		Args:  arguments(0, 1),
+		RunE:  withState(f.run),
+	}
+	f.addFlags(command)
+	command.Flags().IntVar(&f.trials, "trials", 1, "fly `N` trials, with seeds counting up from --seed")
+	command.Flags().BoolVar(&f.json, "json", false, "print one JSON line a trial")
+	return command
+}
+
+func (f *runFlags) run(command *cobra.Command, state statedir.Dir, args []string) error {
+	if err := f.takeMission(args); err != nil {
+		return err
+	}
+	if f.mission == "" {
+		return usage.Errorf("name a mission, as in falconer run parcel")
+	}
+	if f.trials < 1 || f.trials > maxTrials {
+		return usage.Errorf("--trials takes 1 to %d, not %d", maxTrials, f.trials)
+	}
+	vehicle, m, err := f.load(state)
+	if err != nil {
+		return err
+	}
+	simulate(vehicle)
+	if _, err := compile(m, vehicle); err != nil {
+		return err
+	}
+	if err := state.Create(); err != nil {
+		return err
+	}
+	ctx, stop := interruptible(command)
+	defer stop()
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+
+	out := command.OutOrStdout()
+	var results tally
+	options := trials.Options{Profile: vehicle, Mission: m, Seed: f.seed, Trials: f.trials, Faults: f.faults, RunsDir: state.Runs()}
+	err = trials.Run(ctx, options, func(result trials.Result) {
+		results = append(results, result)
+		if !f.json {
+			return
+		}
+		if err := json.NewEncoder(out).Encode(result); err != nil {
+			fail(err)
+		}
+	})
+	if !f.json && len(results) > 0 {
+		fmt.Fprintf(out, "%s on %s\n\n%s", m.Name, describe(vehicle), results)
+	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if bad := len(results.bad()); err == nil && bad > 0 {
+		return fmt.Errorf("%d of %d trials failed or were unsafe", bad, len(results))
+	}
+	return err
+}
+
+// takeMission lets an argument stand for --mission.
+func (c *choice) takeMission(args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	if c.mission != "" && c.mission != args[0] {
+		return usage.Errorf("two missions are named, %s and %s; give one", args[0], c.mission)
+	}
+	c.mission = args[0]
+	return nil
+}

@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net"
+
+	"github.com/spf13/cobra"
+
+	"falconer/cmd/internal/statedir"
+	"falconer/cmd/internal/usage"
+	"falconer/tui/remote"
+)
+
+type serveFlags struct {
+	stationFlags
+	simulated            bool
+	listen, keys, socket string
+}
+
+func serveCommand() *cobra.Command {
+	var f serveFlags
+	command := &cobra.Command{
+		Use:   "serve --config FILE|--sim",
+		Short: "Run the station with its own SSH server",
+		Args:  arguments(0, 0),
+		RunE:  withState(f.serve),
+	}
+	f.addFlags(command)
+	flags := command.Flags()
+	flags.BoolVar(&f.simulated, "sim", false, "simulate every device")
+	flags.StringVar(&f.listen, "listen", ":2222", "where SSH listens, as `HOST:PORT`")
+	flags.StringVar(&f.keys, "authorized-keys", "", "the `FILE` of keys that may fly (default authorized_keys in the state folder)")
+	flags.StringVar(&f.socket, "socket", "", "also serve local consoles at this `PATH`; a system service uses "+statedir.SystemSocket)
+	return command
+}
+
+func (f *serveFlags) serve(command *cobra.Command, state statedir.Dir, _ []string) error {
+	if f.File == "" && !f.simulated {
+		return usage.Errorf("serve needs --config FILE for a real vehicle, or --sim for a simulated one")
+	}
+	if _, _, err := net.SplitHostPort(f.listen); err != nil {
+		return usage.Errorf("--listen takes HOST:PORT or :PORT, not %q", f.listen)
+	}
+	options, err := f.prepare(command, state)
+	if err != nil {
+		return err
+	}
+	if f.simulated {
+		simulate(options.Profile)
+	}
+	ctx, stop := interruptible(command)
+	defer stop()
+	station, err := startStation(options, state, cmp.Or(f.socket, state.Socket()))
+	if err != nil {
+		return err
+	}
+	server, err := remote.Listen(remote.Options{
+		Address: f.listen, HostKeyPath: state.HostKey(), AuthorizedKeysPath: cmp.Or(f.keys, state.AuthorizedKeys()),
+		Station: station.host, RunsDir: state.Runs(), ExportDir: state.Exports(), Exec: station.runner.Exec,
+	})
+	if err != nil {
+		if !errors.As(err, new(*net.OpError)) { // a file of keys is at fault
+			err = badInput(err)
+		}
+		return errors.Join(err, station.close())
+	}
+	fmt.Fprintf(command.OutOrStdout(), "Serving %s\nSSH listens on %s\nLocal consoles connect at %s\nRuns go to %s\n",
+		describe(options.Profile), server.Addr(), cmp.Or(f.socket, state.Socket()), state.Runs())
+	select {
+	case <-ctx.Done():
+	case <-station.host.Done():
+	}
+	// The vehicle is made safe first, however long the sessions take to end.
+	return errors.Join(station.close(), server.Close())
+}

@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"falconer/cmd/internal/host"
+	"falconer/cmd/internal/statedir"
+	"falconer/cmd/internal/usage"
+	"falconer/configs"
+	"falconer/core/profile"
+)
+
+// simHeader marks a profile as one that sim may replace.
+const simHeader = "# Written by falconer sim. These links work only while that simulator runs.\n"
+
+type simFlags struct {
+	stationFlags
+	out string
+}
+
+func simCommand() *cobra.Command {
+	var f simFlags
+	command := &cobra.Command{
+		Use:   "sim",
+		Short: "Run the simulated vehicle as its own process",
+		Args:  arguments(0, 0),
+		RunE:  withState(f.sim),
+	}
+	f.addFlags(command)
+	command.Flags().StringVar(&f.out, "out", "", "the `FILE` for the profile that connects to it (default sim.toml in the state folder)")
+	return command
+}
+
+func (f *simFlags) sim(command *cobra.Command, state statedir.Dir, _ []string) error {
+	vehicle, m, err := f.load(state)
+	if err != nil {
+		return err
+	}
+	if m.Name == "" {
+		return usage.Errorf("the simulator lays out its field for a mission; name one with --mission")
+	}
+	simulate(vehicle)
+	if _, err := compile(m, vehicle); err != nil {
+		return err
+	}
+	if vehicle.Mission = cmp.Or(f.mission, vehicle.Mission); configs.IsPath(vehicle.Mission) {
+		if vehicle.Mission, err = filepath.Abs(m.File); err != nil {
+			return err
+		}
+	}
+	out := cmp.Or(f.out, state.SimConfig())
+	if old, err := os.ReadFile(out); err == nil && len(old) > 0 && !bytes.HasPrefix(old, []byte(simHeader)) {
+		return usage.Errorf("%s exists and sim did not write it; choose another file with --out", out)
+	}
+	if err := state.Create(); err != nil {
+		return err
+	}
+	ctx, stop := interruptible(command)
+	defer stop()
+	err = host.Serve(ctx, host.SimOptions{Profile: vehicle, Mission: m, Seed: f.seed, Faults: f.faults}, func(connected *profile.Profile) error {
+		if err := writeWhole(out, func(file *os.File) error {
+			_, err := file.WriteString(simHeader + configs.Encode(connected))
+			return err
+		}); err != nil {
+			return err
+		}
+		fmt.Fprintf(command.OutOrStdout(), "Simulating %s for the mission %s, until Ctrl-C. In another terminal:\n\n  falconer --config %s\n", vehicle.Name, m.Name, out)
+		return nil
+	})
+	if errors.Is(err, context.Canceled) {
+		return nil
+	}
+	return err
+}
