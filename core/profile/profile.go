@@ -92,6 +92,13 @@ type Sim struct {
 	WindMps        float64 `toml:"wind_mps" range:"0,30"`
 	ParcelSpeedMps float64 `toml:"parcel_speed_mps" range:"0,1.4"`
 	TargetFloating bool    `toml:"target_floating"`
+	LatitudeDeg    float64 `toml:"latitude_deg" range:"-85,85"`
+	LongitudeDeg   float64 `toml:"longitude_deg" range:"-180,180"`
+}
+
+// Place returns where on Earth the simulated vehicle stands.
+func (s Sim) Place() geom.LatLon {
+	return geom.LatLon{LatitudeDeg: s.LatitudeDeg, LongitudeDeg: s.LongitudeDeg}
 }
 
 // Ideal reports whether the vehicle is the parcel paper's noiseless model.

@@ -79,7 +79,7 @@ func (w *World) shortfall() string {
 	switch {
 	case w.Wrecked():
 		return "the vehicle is wrecked"
-	case w.armed():
+	case w.Armed():
 		return "the motors are still running"
 	case endsPerched && !state.OnPerch:
 		return "the vehicle is not on the perch"

@@ -77,7 +77,7 @@ func (t perchTask) shortfall(*World) string {
 type takeoffTask struct{ flown bool }
 
 func (t *takeoffTask) observe(w *World) {
-	t.flown = t.flown || w.armed() && -w.gear().Z > takeoffHeight
+	t.flown = t.flown || w.Armed() && -w.gear().Z > takeoffHeight
 }
 
 func (t *takeoffTask) shortfall(*World) string {
@@ -126,7 +126,7 @@ func landingRadius(earlier []mission.Phase) float64 {
 func (t *landTask) observe(w *World) {
 	gear := w.gear()
 	t.airborne = t.airborne || -gear.Z > takeoffHeight
-	if t.airborne && w.onGround() && !w.armed() {
+	if t.airborne && w.onGround() && !w.Armed() {
 		if miss := gear.Sub(t.site).Level().Norm(); t.miss == nil || miss < *t.miss {
 			t.miss = new(miss)
 		}

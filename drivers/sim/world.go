@@ -151,10 +151,10 @@ func (w *World) stepPayloads(outputs device.Commands) {
 
 // moveBody gives the body to the hand, the legs or the rotors for one step.
 func (w *World) moveBody() {
-	if w.armed() {
+	if w.Armed() {
 		w.hand = nil
 	}
-	walks := w.hand == nil && w.legs != nil && !w.armed() && w.onGround() && w.claws.mode() == device.ClawsHyperextended
+	walks := w.hand == nil && w.legs != nil && !w.Armed() && w.onGround() && w.claws.mode() == device.ClawsHyperextended
 	if w.autopilot != nil {
 		w.autopilot.Drives = w.hand == nil && !walks
 		w.autopilot.Step(w.now, dt, w.body)
@@ -193,7 +193,7 @@ func (w *World) touchScene() {
 		if !w.body.State().OnPerch {
 			w.body.SetPerch(near.rod)
 		}
-		near.observe(dt, w.body.State(), w.armed())
+		near.observe(dt, w.body.State(), w.Armed())
 	}
 }
 
@@ -221,7 +221,8 @@ func (w *World) onGround() bool {
 	return state.Resting && !state.OnPerch
 }
 
-func (w *World) armed() bool {
+// Armed reports whether the motors are truly armed.
+func (w *World) Armed() bool {
 	if w.autopilot == nil {
 		return w.follower.armed
 	}

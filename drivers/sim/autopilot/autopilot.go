@@ -33,6 +33,7 @@ type Autopilot struct {
 	// a hand or the legs do; telemetry goes on.
 	Drives bool
 
+	origin   geom.LatLon
 	firmware *firmware
 	port     link.Port
 	codec    *wire.Codec
@@ -61,6 +62,7 @@ type Autopilot struct {
 func New(p *profile.Profile, port link.Port, rng *rand.Rand) *Autopilot {
 	a := &Autopilot{
 		Drives:     true,
+		origin:     p.Sim.Place(),
 		firmware:   firmwareFor(p.Sim),
 		port:       port,
 		codec:      wire.NewCodec(systemID, componentID),
@@ -113,9 +115,7 @@ func (a *Autopilot) Step(now time.Duration, dt float64, body *airframe.Body) {
 func (a *Autopilot) Armed() bool { return a.flight.stage != disarmed }
 
 // Origin is where on Earth the world's origin lies.
-func (a *Autopilot) Origin() geom.LatLon {
-	return geom.LatLon{LatitudeDeg: 47.397742, LongitudeDeg: 8.545594}
-}
+func (a *Autopilot) Origin() geom.LatLon { return a.origin }
 
 // clock reads the autopilot's own time since boot.
 func (a *Autopilot) clock() time.Duration { return a.now + a.uptime }

@@ -1,0 +1,51 @@
+package trials
+
+import (
+	"time"
+
+	"falconer/cmd/internal/usage"
+	"falconer/cmd/internal/vehicle"
+	"falconer/core/device"
+	"falconer/core/mission"
+	"falconer/core/profile"
+	"falconer/core/station"
+	"falconer/core/view"
+	"falconer/logs"
+)
+
+// flight is a station and a simulated vehicle in lockstep, on simulated time.
+type flight struct {
+	station  *station.Station
+	vehicle  *vehicle.Vehicle
+	recorder *logs.Recorder // nil for no log
+	now      time.Duration
+	commands device.Commands // of the last tick
+}
+
+func newFlight(p *profile.Profile, m mission.Mission, seed uint64, faults []string) (*flight, error) {
+	owner, err := station.New(p, []mission.Mission{m}, m.Name)
+	if err != nil {
+		return nil, usage.Error{Cause: err}
+	}
+	devices, err := vehicle.Open(vehicle.Simulated(p), owner, seed, faults, nil)
+	return &flight{station: owner, vehicle: devices}, err
+}
+
+// tick runs one period, with a request unless its verb is empty, and returns any refusal.
+func (f *flight) tick(request view.Request) (refusal error) {
+	f.now += station.Period
+	var log station.LogState
+	if f.recorder != nil {
+		log.Run = f.recorder.State().Run // its faults must not make a seed fly differently
+	}
+	f.station.Sense(f.now, f.vehicle.Read(f.now), log)
+	if request.Verb != "" {
+		refusal = f.station.Submit(request)
+	}
+	f.commands = f.station.Act()
+	f.vehicle.Write(f.now, f.commands)
+	if f.recorder != nil {
+		f.recorder.Record(f.now, f.station.Snapshot(), f.vehicle.Traffic())
+	}
+	return refusal
+}

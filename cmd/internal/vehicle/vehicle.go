@@ -1,0 +1,115 @@
+// Package vehicle gives a station its devices: real ones, simulated ones, or a
+// real autopilot's own simulator with simulated payloads.
+package vehicle
+
+import (
+	"slices"
+	"time"
+
+	"falconer/cmd/internal/usage"
+	"falconer/core/device"
+	"falconer/core/mission"
+	"falconer/core/profile"
+	"falconer/core/station"
+	"falconer/drivers/link"
+	"falconer/drivers/rig"
+	"falconer/drivers/sim"
+)
+
+// Vehicle implements [station.Devices]. One goroutine must use it and its station.
+type Vehicle struct {
+	*rig.Rig
+	World *sim.World // nil when nothing is simulated
+
+	station   *station.Station
+	following bool
+	staged    bool
+}
+
+// NewWorld returns the simulator, with faults given as NAME@SECONDS.
+func NewWorld(p *profile.Profile, seed uint64, faults []string) (*sim.World, error) {
+	var parsed []sim.Fault
+	for _, text := range faults {
+		fault, err := sim.ParseFault(text)
+		if err != nil {
+			return nil, usage.Error{Cause: err}
+		}
+		parsed = append(parsed, fault)
+	}
+	world, err := sim.New(p, seed, parsed)
+	if err != nil {
+		return nil, usage.Error{Cause: err}
+	}
+	return world, nil
+}
+
+// Simulated returns a copy of the profile in which the simulator plays every device.
+func Simulated(p *profile.Profile) *profile.Profile {
+	simulated := *p
+	for _, connection := range simulated.Connections() {
+		*connection.Link = profile.SimLink
+	}
+	return &simulated
+}
+
+// SimulatedPlan lays a mission out from where the simulated vehicle stands,
+// or says why it cannot be flown there with no operator.
+func SimulatedPlan(p *profile.Profile, m mission.Mission) (mission.Plan, error) {
+	plan, err := mission.Compile(m, p, mission.Survey{Here: device.Measured(p.Sim.Place(), 0)})
+	if err != nil {
+		return plan, usage.Error{Cause: err}
+	}
+	if plan.Unplaced != "" {
+		return plan, usage.Errorf("%s: there is no operator here to %s; give it coordinates", m.File, plan.Unplaced)
+	}
+	return plan, nil
+}
+
+// Open connects to every device of the profile. The clock stamps what real ones send.
+func Open(p *profile.Profile, owner *station.Station, seed uint64, faults []string, clock func() time.Duration) (*Vehicle, error) {
+	v := &Vehicle{station: owner}
+	var err error
+	if slices.ContainsFunc(p.Connections(), func(c profile.Connection) bool { return *c.Link == profile.SimLink }) {
+		if v.World, err = NewWorld(p, seed, faults); err != nil {
+			return nil, err
+		}
+	} else if len(faults) > 0 {
+		return nil, usage.Errorf("faults need the simulator, and nothing here is simulated")
+	}
+	v.Rig, err = rig.New(p, func(name device.Name, address string) (link.Port, error) {
+		if address == profile.SimLink {
+			return v.World.Port(name), nil
+		}
+		return link.Open(address, clock)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if v.following = v.World != nil && p.Autopilot.Link != profile.SimLink; v.following {
+		v.Autopilot().WantTruth()
+	}
+	return v, nil
+}
+
+// Read implements [station.Devices]. What the station is doing reaches the
+// simulator only to set the scene and to open the windows of its metrics.
+func (v *Vehicle) Read(now time.Duration) *device.Readings {
+	if v.World == nil {
+		return v.Rig.Read(now)
+	}
+	plan, running := v.station.Plan()
+	if running && !v.staged {
+		v.World.Stage(plan)
+	}
+	v.staged = running
+	hover, lighting := v.station.Lighting()
+	v.World.Watch(sim.Claim{Lighting: lighting, HoverPoint: hover})
+	v.World.Advance(now)
+
+	readings := v.Rig.Read(now)
+	if truth := v.Autopilot().Truth(); v.following && truth.Present {
+		pose := truth.Value
+		v.World.Follow(pose.Place, pose.Altitude, pose.Attitude, pose.Velocity, truth.At, readings.Autopilot.Status.Value.Armed)
+	}
+	return readings
+}
