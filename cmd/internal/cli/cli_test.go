@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"falconer/cmd/internal/statedir"
+	"falconer/cmd/internal/trials"
 )
 
 // atADesk gives the test an empty working folder with a state folder in it.
@@ -107,6 +108,39 @@ func TestInitWritesAProfileOnceAndSimKeepsIt(t *testing.T) {
 	expect(t, "init", 2, "exists already")
 	expect(t, "sim --out falconer.toml", 2, "sim did not write it")
 	expect(t, "check --config falconer.toml", 0, "until these have a link: autopilot, camera, gripper", "Mission parcel: ok")
+}
+
+func TestARunIsSimulatedWhateverItsLinksAndCanBeExported(t *testing.T) {
+	atADesk(t)
+	save(t, "real.toml", "format = 1\nbase = 'percher'\nlegs.link = '/absent/leg-board'")
+	save(t, "step.toml", "format = 1\nclaws = 'hyperextended'\n[[step]]\ndo = 'walk'\ndistance_m = 0.3")
+	expect(t, "run step.toml --config real.toml --seed 4 --json", 0, `{"seed":4,"success":true,"safe":true`)
+	expect(t, "logs list --json", 0, `"mission":"step"`)
+	expect(t, "logs export latest --format csv --out tables", 0, "tables/claw.csv")
+	expect(t, "logs export latest --format mcap --out copy.mcap", 0)
+	expect(t, "logs export copy.mcap --format csv --out -", 0, "PK", "claw.csv")
+	expect(t, "logs export copy.mcap --format tlog --out copy.mcap", 2, "own log")
+	expect(t, "logs export 7 --format tlog --out -", 2, "no such run")
+}
+
+func TestALongTallyListsOnlyBadTrials(t *testing.T) {
+	var results tally
+	for seed := range uint64(22) {
+		result := trials.Result{Seed: seed, Success: seed != 3, Safe: seed != 5, DurationS: float64(seed * seed)}
+		if seed < 3 {
+			result.Metrics.SpeedMps = new(float64(seed + 1))
+		}
+		results = append(results, result)
+	}
+	got := strings.Join(strings.Fields(results.String()), " ")
+	for _, want := range []string{
+		"log 3 false true 9.0 5 true false 25.0 success 21 of 22, safe 21 of 22",
+		"duration_s 110.5 150.5 441 22", "speed_mps 2 2 1 3",
+	} {
+		if !strings.Contains(got, want) {
+			t.Errorf("no %q in %q", want, got)
+		}
+	}
 }
 
 func TestAFailedWriteKeepsTheOldFile(t *testing.T) {

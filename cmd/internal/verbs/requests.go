@@ -1,6 +1,7 @@
 package verbs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -172,7 +173,7 @@ func (c *call) wait(ctx context.Context) error {
 	if err := c.watch(ctx, done); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintln(c.stdout, progress(c.Station.Snapshot()))
+	_, err := fmt.Fprintln(c.stdout, cmp.Or(when(c.until == "ready", "ready"), progress(c.Station.Snapshot())))
 	return err
 }
 
