@@ -101,9 +101,10 @@ func (l *logFile) readEnds() error {
 	return err
 }
 
+// cutOff reports whether the error is the end of the file, within a record or between two.
 func cutOff(err error) bool {
-	var truncated *mcap.ErrTruncatedRecord
-	return errors.Is(err, io.EOF) || errors.As(err, &truncated)
+	_, truncated := errors.AsType[*mcap.ErrTruncatedRecord](err)
+	return truncated || errors.Is(err, io.EOF)
 }
 
 // handler takes one channel's messages, which are valid during the call.
@@ -128,9 +129,9 @@ func (l *logFile) scan(ctx context.Context, subscribe subscriber) error {
 		read, _ := section.Seek(0, io.SeekCurrent) // cannot fail
 		offset := l.body + read - int64(buffer.Buffered())
 		token, record, err := lexer.Next(scratch)
-		var unreadable *os.PathError
+		_, unreadable := errors.AsType[*os.PathError](err)
 		switch {
-		case errors.As(err, &unreadable):
+		case unreadable:
 			return err
 		case token == mcap.TokenDataEnd && len(record) == 4, cutOff(err) && !l.finished:
 			return nil

@@ -1,4 +1,4 @@
-// Package dynamixel drives the arm's three X-series servos over ROBOTIS
+// Package dynamixel drives the arm's three X-series servos over their
 // Protocol 2.0, and exports that protocol's packets and control table.
 package dynamixel
 

@@ -28,7 +28,7 @@ func parseBytewise(data []byte) (packets []Packet) {
 	return packets
 }
 
-// The examples of the ROBOTIS e-Manual's page on Protocol 2.0.
+// The examples are from the page on Protocol 2.0 in the maker's manual.
 func TestTheManualsPackets(t *testing.T) {
 	for _, c := range []struct {
 		id               uint8
