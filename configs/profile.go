@@ -22,6 +22,8 @@ type Options struct {
 	File    string   // a user's profile; without one, devices with no link are simulated
 	Vehicle string   // a built-in vehicle
 	Sets    []string // section.key=value, applied last and in order
+	// Simulate ignores the file's links, so that only Sets can reach a real device.
+	Simulate bool
 }
 
 // Vehicles lists the built-in vehicles.
@@ -54,6 +56,7 @@ func buildProfile(file *document, options Options) (*profile.Profile, error) {
 	if file != nil {
 		layers = append(layers, file)
 	}
+	lastBeforeSets := len(layers) - 1
 	for _, setting := range options.Sets {
 		layer, err := parseSet(setting)
 		if err != nil {
@@ -62,9 +65,12 @@ func buildProfile(file *document, options Options) (*profile.Profile, error) {
 		layers = append(layers, layer)
 	}
 	p := new(profile.Profile)
-	for _, layer := range layers {
+	for i, layer := range layers {
 		if err := layer.decode(reflect.ValueOf(p).Elem()); err != nil {
 			return nil, err
+		}
+		if i == lastBeforeSets && options.Simulate {
+			p.Simulate()
 		}
 	}
 	p.Base, p.Name = base, cmp.Or(p.Name, base, view.Plain(stem(options.File)))

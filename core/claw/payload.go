@@ -138,6 +138,12 @@ func (p *Payload) goAround(t *task.Tick) (free bool) {
 		t.Commands.Flight.Order, t.Commands.Flight.TakeoffHeight = device.OrderTakeoff, p.vehicle.Control.StandOffM
 	}
 	p.load = 0
+	// Lingering on the rod with the weight off the claws is how a vehicle rolls over.
+	const briskBelow, briskClimb, briskThrust = 0.04, 0.6, 2.0 // m, m/s, m/s²
+	if alignment, seen := p.descent.Alignment(t); seen && alignment.Offset.Z < briskBelow {
+		t.Pilot.Steer(device.Setpoint{Steering: device.SteerVelocity, Velocity: geom.Down(-briskClimb), Acceleration: geom.Down(-briskThrust)})
+		return false
+	}
 	return p.descent.Rise(t)
 }
 

@@ -84,8 +84,8 @@ func (p *perching) window() float64 { return min(0.02*p.vehicle.Claw.Scale, 0.04
 
 func (p *perching) descend(t *task.Tick) task.Progress {
 	const (
-		pauseAbove, pressBelow = 0.05, 0.06 // metres; aiming below the rod makes the touch firm
-		touchWithin            = 0.006
+		pauseAbove, pressBelow = 0.05, 0.15 // metres; aiming below the rod makes the touch firm
+		touchWithin            = 0.012
 		patienceS              = 30
 	)
 	alignment, _ := p.descent.Alignment(t)
@@ -95,20 +95,20 @@ func (p *perching) descend(t *task.Tick) task.Progress {
 
 	request := approach.Request{Phase: mpc.Travel, Above: pauseAbove}
 	switch {
-	case p.stage == descending && p.spentS > patienceS:
-		return p.missed(t, "never steady enough to touch down")
-	case p.stage == descending:
-		steady := square && offset.Z < 2*pauseAbove && across < p.window()/2 && math.Abs(p.tilt(t)) < p.tiltLimit()
-		if p.aligned.Update(steady, t.Dt) > 0.2 {
-			p.enter(touching)
-		}
 	case offset.Z < touchWithin && math.Abs(offset.X) < p.window() && square:
 		p.trim = t.Pilot.Trim()
 		p.enter(unloading)
 		return p.unload(t)
 	case offset.Z < touchWithin:
 		return p.missed(t, "blown off the perch")
-	case !square || across > p.window():
+	case p.stage == descending && p.spentS > patienceS:
+		return p.missed(t, "never steady enough to touch down")
+	case p.stage == descending:
+		steady := square && offset.Z < 2*pauseAbove && across < p.window()/2 && math.Abs(p.tilt(t)) < p.tiltLimit()
+		if p.aligned.Update(steady, t.Dt) > 0.1 {
+			p.enter(touching)
+		}
+	case offset.Z > pauseAbove/2 && (!square || across > p.window()): // any lower, and it would touch before it could turn back
 		p.enter(descending)
 	default:
 		request.Above = -pressBelow

@@ -36,6 +36,7 @@ type walk struct {
 	odometer *gait.Odometer
 	walker   *gait.Walker
 
+	joints           [2]gait.Leg // of the gait, last tick
 	distance         float64
 	moving, finished bool
 	stopped          string // why it is stopping short
@@ -93,6 +94,16 @@ func (w *walk) obstacle(t *task.Tick) string {
 
 func (w *walk) stride(t *task.Tick) {
 	w.distance = w.odometer.Update(t.Readings.Legs.Value.Joints)
-	w.command = device.LegCommand{Move: true, Joints: w.walker.Step(t.Dt, w.goal-w.distance)}
+	joints := w.walker.Step(t.Dt, w.goal-w.distance)
+	w.command = device.LegCommand{Move: true, Joints: joints}
+	if w.moving {
+		// A lagging servo rounds off each stride, so it is sent where it should be a moment later.
+		lead := w.vehicle.Legs.ServoLagS / t.Dt
+		for i, leg := range joints {
+			w.command.Joints[i].Hip += lead * (leg.Hip - w.joints[i].Hip)
+			w.command.Joints[i].Knee += lead * (leg.Knee - w.joints[i].Knee)
+		}
+	}
+	w.joints = joints
 	w.moving = !w.walker.Standing()
 }

@@ -138,7 +138,8 @@ func (n *Navigator) integrate(attitude device.Sample[device.Attitude], force dev
 	}
 	n.State.Drag = geom.Vec3{}
 	if force.Fresh(attitude.At, StaleAfter) {
-		specific, thrustAxis := next.Attitude.Apply(force.Value), next.Attitude.Column(2)
+		// Taking the thrust axis from the autopilot counts its quick tilt errors as drag, to be cancelled alike.
+		specific, thrustAxis := next.Attitude.Apply(force.Value), reported.Column(2)
 		next.acceleration = specific.Add(geom.Down(geom.Gravity))
 		n.State.Drag = specific.AddScaled(thrustAxis, -specific.Z/max(thrustAxis.Z, 0.5)).Level()
 	}

@@ -110,7 +110,7 @@ func (p *Pilot) Follow(demand Demand, heading float64) {
 }
 
 // Trim returns the level acceleration that balances the wind.
-func (p *Pilot) Trim() geom.Vec3 { return p.tracker.drag.Scale(-1) }
+func (p *Pilot) Trim() geom.Vec3 { return p.tracker.steady.Scale(-1) }
 
 func (p *Pilot) track(demand Demand) {
 	p.setpoint = p.tracker.steer(p.dt, demand)

@@ -21,17 +21,20 @@ type Demand struct {
 type tracker struct {
 	position, integral, velocity geom.Vec3 // gains for each axis
 	responseS, windFilterS       float64
+	tiltGain, speedGain          float64
 	rejectsWind                  bool
 
 	direct   bool      // the firmware takes acceleration alone
 	drag     geom.Vec3 // filtered
+	steady   geom.Vec3 // the drag without its gusts
+	thrust   geom.Vec3 // the level acceleration that the present tilt gives
 	lift     float64   // vertical acceleration that the setpoints do not explain
 	expected float64   // vertical acceleration from the setpoints so far
 	sum      geom.Vec3 // integral of the miss
 }
 
 func newTracker(control profile.Control) tracker {
-	t := tracker{responseS: control.ResponseS, windFilterS: control.WindFilterS}
+	t := tracker{responseS: control.ResponseS, windFilterS: control.WindFilterS, speedGain: control.SpeedGain}
 	if control.Paper() {
 		t.position, t.integral, t.velocity = geom.V(4, 4, 6), geom.V(1, 1, 2), geom.V(3.5, 3.5, 4.5)
 		return t
@@ -39,15 +42,17 @@ func newTracker(control profile.Control) tracker {
 	// Thrust answers sooner than tilt, so the vertical gains can be higher.
 	t.position = geom.V(1, 1, 1.5).Scale(control.PositionGain)
 	t.velocity = geom.V(1, 1, 1.3).Scale(control.VelocityGain)
-	t.integral, t.rejectsWind = t.position.Scale(0.3), true
+	t.integral, t.tiltGain, t.rejectsWind = t.position.Scale(0.3), control.TiltGain, true
 	return t
 }
 
 // observe follows the disturbances. It runs every tick, so that the precise
 // law starts already trimmed.
 func (t *tracker) observe(dt float64, firmware device.Firmware, state *State, last device.Setpoint) {
-	const liftFilterS = 1.0
+	const liftFilterS, steadyFilterS = 1.0, 0.5
 	t.direct = firmware == device.PX4
+	t.steady = t.steady.Toward(t.drag, geom.LagFraction(dt, steadyFilterS))
+	t.thrust = state.Acceleration.Sub(state.Drag).Level()
 	t.drag = t.drag.Toward(state.Drag, geom.LagFraction(dt, t.windFilterS))
 	if last.Steering == device.SteerAcceleration {
 		t.expected += (last.Acceleration.Z - t.expected) * geom.LagFraction(dt, t.responseS/2)
@@ -56,24 +61,25 @@ func (t *tracker) observe(dt float64, firmware device.Firmware, state *State, la
 	}
 	t.expected, t.lift, t.sum = 0, 0, geom.Vec3{}
 	if !t.rejectsWind {
-		t.sum = t.drag.Scale(-1 / t.integral.X)
+		t.sum = t.steady.Scale(-1 / t.integral.X)
 	}
 }
 
 func (t *tracker) steer(dt float64, d Demand) device.Setpoint {
 	const (
-		maxSum       = 3   // m·s
-		maxLevel     = 4.5 // m/s², which is 25° of tilt
-		maxUp        = 3   // m/s²
-		maxMiss      = 0.7 // m; a larger one is closed at a steady speed
-		velocityGain = 1.2 // 1/s
+		maxSum   = 3   // m·s
+		maxLevel = 4.5 // m/s², which is 25° of tilt
+		maxUp    = 3   // m/s²
+		maxMiss  = 0.7 // m; a larger one is closed at a steady speed
 	)
 	miss := d.Miss.Limit(maxMiss)
 	if !t.direct {
+		// The autopilot's own loop trims out steady wind, but meets a gust late.
+		const damping, gustShare = 0.5, 0.7
 		return device.Setpoint{
 			Steering:     device.SteerVelocity,
-			Velocity:     d.Velocity.AddScaled(miss, velocityGain),
-			Acceleration: d.Acceleration.AddScaled(d.MissRate, velocityGain).Limit(maxLevel),
+			Velocity:     d.Velocity.AddScaled(miss, t.speedGain).AddScaled(d.MissRate, damping),
+			Acceleration: d.Acceleration.AddScaled(d.MissRate, t.speedGain).AddScaled(t.steady.Sub(t.drag), gustShare).Limit(maxLevel),
 		}
 	}
 	t.sum = t.sum.AddScaled(miss, dt).Limit(maxSum)
@@ -81,6 +87,8 @@ func (t *tracker) steer(dt float64, d Demand) device.Setpoint {
 	if t.rejectsWind {
 		wanted = wanted.Sub(t.drag).Sub(geom.Down(t.lift))
 	}
+	// Asking for more than the tilt still lacks makes the attitude loop answer sooner.
+	wanted = wanted.AddScaled(wanted.Sub(t.thrust).Level(), t.tiltGain)
 	return device.Setpoint{
 		Steering:     device.SteerAcceleration,
 		Acceleration: wanted.Level().Limit(maxLevel).Add(geom.Down(geom.Clamp(wanted.Z, -maxUp, maxUp))),

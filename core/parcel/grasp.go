@@ -59,13 +59,16 @@ const (
 
 func (g *grasp) Step(t *task.Tick) task.Progress {
 	switch {
-	case g.gripper.Grip == Holding:
+	case g.gripper.Held():
 		if g.descent.Rise(t) {
 			return task.Done()
 		}
 		return task.Doing("lifting the parcel")
 	case !g.gripper.Fresh:
 		return task.Failed("the gripper board is silent")
+	case g.gripper.Seating():
+		stay(t, g.descent)
+		return task.Doing("closing the jaws")
 	}
 	switch g.stage {
 	case liningUp:
@@ -121,10 +124,9 @@ func (g *grasp) lower(t *task.Tick) task.Progress {
 
 	plan, distance := g.descent.Plan(), offset.AddScaled(alignment.Velocity, 0.2).Norm()
 	confirmed := g.aligned.Update(g.descent.Fresh(t) && max(offset.Norm(), distance) < confirmWithin && yaw < geom.Radians(4), t.Dt) > 0.1
-	touching := g.gripper.Reading.Angle > g.gripper.contact-contactEarly
-	g.closing = confirmed && plan.ContactStep > 0 || g.closing && (touching || distance < keepWithin)
+	g.closing = confirmed && plan.ContactStep > 0 || g.closing && distance < keepWithin
 	if g.closing {
-		g.gripper.Drive(1) // only full drive stalls the motor above its threshold
+		g.gripper.Drive(1)
 		return task.Doing("closing the jaws")
 	}
 	allowed, _ := g.vehicle.Gripper.Linkage().AngleFor(g.vehicle.Parcel.WidthM + 2*(sideways+clearance)) // too wide gives 0: fully open
@@ -146,8 +148,14 @@ func withdraw(t *task.Tick, descent *approach.Descent, gripper *Gripper, opening
 	const patienceS = 1.5 // for jaws that will not open
 	gripper.Drive(-1)
 	pinching := math.Abs(gripper.Reading.Angle-gripper.contact) < 2*contactEarly
-	if opening.Update(pinching, t.Dt) < patienceS && pinching && descent.Follow(t, approach.Request{Phase: mpc.Travel}) == nil {
+	if opening.Update(pinching, t.Dt) < patienceS && pinching {
+		stay(t, descent)
 		return false
 	}
 	return descent.BackOff(t) && (gripper.Open() || gripper.Grip == Jammed || !gripper.Fresh)
+}
+
+// stay keeps the jaws at the parcel. With the markers lost the pilot holds its place instead.
+func stay(t *task.Tick, descent *approach.Descent) {
+	_ = descent.Follow(t, approach.Request{Phase: mpc.Travel})
 }

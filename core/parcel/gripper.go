@@ -29,6 +29,9 @@ const (
 	contactEarly, contactLate = 0.10, 0.07
 )
 
+// deadBand is the least input worth the motor's current.
+const deadBand = 0.15
+
 // Gripper drives the jaws and tells contact from the angle and the current together.
 type Gripper struct {
 	settings profile.Gripper
@@ -40,6 +43,8 @@ type Gripper struct {
 	Grip    Grip
 
 	known      bool
+	seating    bool // closing, and at the parcel's width
+	lettingGo  bool
 	wanted     float64 // this tick's drive
 	drive      float64 // last tick's
 	overloaded task.Streak
@@ -63,6 +68,7 @@ func (g *Gripper) Sense(now time.Duration, dt float64, sample device.Sample[devi
 	g.Reading = sample.Value
 	angle := g.Reading.Angle
 	atParcel := angle > g.contact-contactEarly && angle < g.contact+contactLate
+	g.seating = atParcel && g.drive > 0
 	if !g.known && atParcel {
 		g.Grip = Holding // after a restart, jaws found at the parcel's width may well bear it
 	}
@@ -76,8 +82,10 @@ func (g *Gripper) Sense(now time.Duration, dt float64, sample device.Sample[devi
 	}
 	stalled := overloaded > g.settings.SurgeS
 	switch {
-	case stalled && g.drive > 0 && atParcel:
-		g.Grip = Holding
+	case g.Grip == Holding && !g.lettingGo:
+		// The worm gear cannot have moved, whatever the potentiometer says.
+	case stalled && g.seating:
+		g.Grip, g.lettingGo = Holding, false
 	case angle >= g.contact+contactLate:
 		g.Grip = Empty
 	case stalled:
@@ -102,12 +110,19 @@ func (g *Gripper) Open() bool { return g.Fresh && g.Reading.Angle < openWithin }
 // Gap returns the distance between the pads.
 func (g *Gripper) Gap() float64 { return g.settings.Linkage().Gap(g.Reading.Angle) }
 
+// Seating reports whether the pads may be on the parcel before the current has
+// said so. They then close on, whatever is asked, since opening might drop it.
+func (g *Gripper) Seating() bool { return g.Fresh && g.seating && g.Grip == Free }
+
 // Drive asks for a motor input this tick. It never moves jaws that hold a parcel.
 func (g *Gripper) Drive(input float64) {
-	if g.Grip != Holding {
+	if !g.Held() {
 		g.wanted = input
 	}
 }
+
+// Held reports whether the jaws hold a parcel and have not begun to let go of it.
+func (g *Gripper) Held() bool { return g.Grip == Holding && !g.lettingGo }
 
 // DriveUpTo is [Gripper.Drive], but stops at an angle and backs off to it.
 func (g *Gripper) DriveUpTo(input, angle float64) {
@@ -116,7 +131,9 @@ func (g *Gripper) DriveUpTo(input, angle float64) {
 }
 
 // LetGo opens the jaws this tick, whatever they hold.
-func (g *Gripper) LetGo(input float64) { g.wanted = min(input, 0) }
+func (g *Gripper) LetGo(input float64) {
+	g.wanted, g.lettingGo = min(input, 0), g.lettingGo || input < -deadBand
+}
 
 // Retry lets a jammed motor be tried again.
 func (g *Gripper) Retry() {
@@ -127,8 +144,10 @@ func (g *Gripper) Retry() {
 
 // Command returns the motor input. The worm gear locks, so an unpowered motor holds.
 func (g *Gripper) Command() float64 {
-	const deadBand = 0.05
 	input := geom.Clamp(g.wanted, -1, 1)
+	if g.Seating() {
+		input = 1 // only full drive is sure to stall the motor above its threshold
+	}
 	blocked := !g.Fresh || g.Grip == Jammed && input*g.jamDrive > 0 || g.Grip == Empty && input > 0 || g.Open() && input < 0
 	if blocked || math.Abs(input) < deadBand {
 		input = 0

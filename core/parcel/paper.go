@@ -121,12 +121,9 @@ func (c *paperController) command(t *task.Tick, phase mpc.Phase) {
 		Velocity: c.input.Velocity.Scale(c.params.MaxSpeed),
 		YawRate:  c.input.YawRate * c.params.MaxYawRate,
 	})
-	switch {
-	case phase == mpc.Release:
+	if phase == mpc.Release {
 		c.gripper.LetGo(c.input.Jaw)
-	case phase == mpc.Grasp && c.gripper.Reading.Angle > c.params.JawClose-2*c.params.Guard:
-		c.gripper.Drive(1) // the motor must not ease off while contact is being sensed
-	default:
+	} else {
 		c.gripper.Drive(c.input.Jaw)
 	}
 }

@@ -106,7 +106,7 @@ func (p *Payload) Secure(t *task.Tick) bool {
 	if p.descent == nil || !p.descent.Low() {
 		return true
 	}
-	if p.gripper.Grip == Holding {
+	if p.gripper.Held() {
 		return p.descent.Rise(t)
 	}
 	return withdraw(t, p.descent, p.gripper, &p.opening)

@@ -12,21 +12,20 @@ type release struct {
 	gripper *Gripper
 	descent *approach.Descent
 
-	overhead  bool
-	spent     float64 // seconds
-	lettingGo bool
-	opening   task.Streak
+	overhead bool
+	spent    float64 // seconds
+	opening  task.Streak
 }
 
 func (r *release) Step(t *task.Tick) task.Progress {
 	// Metres and seconds. A poor navigation estimate wanders, so the tolerance grows with waiting.
-	const tolerance, growthPerS, patienceS = 0.025, 0.003, 40
+	const tolerance, growthPerS, patienceS = 0.01, 0.002, 40
 	switch {
 	case !r.gripper.Fresh:
 		return task.Failed("the gripper board is silent")
 	case r.gripper.Grip == Jammed:
 		return task.Failed("the jaws are jammed")
-	case r.gripper.Grip != Holding:
+	case !r.gripper.Held():
 		if withdraw(t, r.descent, r.gripper, &r.opening) {
 			return task.Done()
 		}
@@ -45,7 +44,7 @@ func (r *release) Step(t *task.Tick) task.Progress {
 	r.spent += t.Dt
 	alignment, _ := r.descent.Alignment(t)
 	there := alignment.Offset.Norm() < tolerance+growthPerS*r.spent && r.descent.Plan().ContactStep == 1
-	if r.lettingGo = r.lettingGo || there; r.lettingGo {
+	if there {
 		r.gripper.LetGo(-1)
 		return task.Doing("opening the jaws")
 	}

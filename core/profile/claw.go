@@ -63,6 +63,7 @@ type Legs struct {
 	// Support keeps the vehicle from falling sideways, which the legs cannot.
 	Support     string  `toml:"support" oneof:"none,boom,rail"`
 	Scale       float64 `toml:"scale" range:"0.2,20"` // 1 is the paper's legs
+	ServoLagS   float64 `toml:"servo_lag_s" range:"0,0.1"`
 	FrequencyHz float64 `toml:"frequency_hz" range:"0.1,3"`
 }
 

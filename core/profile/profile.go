@@ -75,8 +75,10 @@ type Control struct {
 	Variant      string  `toml:"variant" oneof:"falconer,paper"`
 	PositionGain float64 `toml:"position_gain_per_s2" range:"0.1,30"`
 	VelocityGain float64 `toml:"velocity_gain_per_s" range:"0.1,15"`
+	TiltGain     float64 `toml:"tilt_gain" range:"0,3"`
+	SpeedGain    float64 `toml:"speed_gain_per_s" range:"0.1,5"`
 	ResponseS    float64 `toml:"response_s" range:"0.02,1"` // from an acceleration setpoint to the acceleration
-	WindFilterS  float64 `toml:"wind_filter_s" range:"0.05,20"`
+	WindFilterS  float64 `toml:"wind_filter_s" range:"0.01,20"`
 	StandOffM    float64 `toml:"stand_off_m" range:"0.3,2"`
 	Retries      int     `toml:"retries" range:"0,10"`
 }
@@ -126,4 +128,11 @@ func (p *Profile) Connections() []Connection {
 	add(p.Torch.Fitted, device.TorchCamera, &p.TorchCamera.Link)
 	add(p.Legs.Fitted, device.LegBoard, &p.Legs.Link)
 	return fitted
+}
+
+// Simulate hands every device, fitted or not, to the built-in simulator.
+func (p *Profile) Simulate() {
+	for _, link := range []*string{&p.Autopilot.Link, &p.Camera.Link, &p.Gripper.Link, &p.Torch.Link, &p.Arm.Link, &p.TorchCamera.Link, &p.Legs.Link} {
+		*link = SimLink
+	}
 }

@@ -135,7 +135,7 @@ func (s *story) land(at geom.Vec3) {
 func (s *story) takeOff() {
 	s.Helper()
 	s.commands.Flight = device.FlightCommand{Order: device.OrderArm, Setpoint: device.Setpoint{Steering: device.SteerVelocity}}
-	s.until("it is armed", 5, s.armed)
+	s.until("it is armed", 5, s.Armed)
 	s.run(0.2)
 	start := s.gear().Z
 	s.commands.Flight.Order, s.commands.Flight.TakeoffHeight = device.OrderTakeoff, 1.5

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"falconer/cmd/internal/statedir"
+	"falconer/cmd/internal/usage"
 	"falconer/configs"
 	"falconer/core/mission"
 	"falconer/core/profile"
@@ -55,11 +56,19 @@ func (c choice) besideConfig(name string) string {
 	return filepath.Join(filepath.Dir(c.File), name)
 }
 
-// simulate hands every device to the built-in simulator.
-func simulate(vehicle *profile.Profile) {
-	for _, connection := range vehicle.Connections() {
-		*connection.Link = profile.SimLink
+// loadSimulated is load for a command that can reach no real device.
+func (c choice) loadSimulated(state statedir.Dir) (*profile.Profile, mission.Mission, error) {
+	c.Simulate = true
+	vehicle, m, err := c.load(state)
+	if err != nil {
+		return nil, m, err
 	}
+	for _, connection := range vehicle.Connections() {
+		if *connection.Link != profile.SimLink {
+			return nil, m, usage.Errorf("--set %s.link: this command simulates every device; rehearse on a real link with falconer or falconer serve --sim", connection.Name)
+		}
+	}
+	return vehicle, m, nil
 }
 
 // compile checks a mission as at a desk, knowing nothing of the field.

@@ -44,11 +44,10 @@ func (f *runFlags) run(command *cobra.Command, state statedir.Dir, args []string
 	if f.trials < 1 || f.trials > maxTrials {
 		return usage.Errorf("--trials takes 1 to %d, not %d", maxTrials, f.trials)
 	}
-	vehicle, m, err := f.load(state)
+	vehicle, m, err := f.loadSimulated(state)
 	if err != nil {
 		return err
 	}
-	simulate(vehicle)
 	if _, err := compile(m, vehicle); err != nil {
 		return err
 	}

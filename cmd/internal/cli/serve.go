@@ -15,7 +15,6 @@ import (
 
 type serveFlags struct {
 	stationFlags
-	simulated            bool
 	listen, keys, socket string
 }
 
@@ -29,7 +28,7 @@ func serveCommand() *cobra.Command {
 	}
 	f.addFlags(command)
 	flags := command.Flags()
-	flags.BoolVar(&f.simulated, "sim", false, "simulate every device")
+	flags.BoolVar(&f.Simulate, "sim", false, "simulate every device whose link --set does not name")
 	flags.StringVar(&f.listen, "listen", ":2222", "where SSH listens, as `HOST:PORT`")
 	flags.StringVar(&f.keys, "authorized-keys", "", "the `FILE` of keys that may fly (default authorized_keys in the state folder)")
 	flags.StringVar(&f.socket, "socket", "", "also serve local consoles at this `PATH`; a system service uses "+statedir.SystemSocket)
@@ -37,7 +36,7 @@ func serveCommand() *cobra.Command {
 }
 
 func (f *serveFlags) serve(command *cobra.Command, state statedir.Dir, _ []string) error {
-	if f.File == "" && !f.simulated {
+	if f.File == "" && !f.Simulate {
 		return usage.Errorf("serve needs --config FILE for a real vehicle, or --sim for a simulated one")
 	}
 	if _, _, err := net.SplitHostPort(f.listen); err != nil {
@@ -46,9 +45,6 @@ func (f *serveFlags) serve(command *cobra.Command, state statedir.Dir, _ []strin
 	options, err := f.prepare(command, state)
 	if err != nil {
 		return err
-	}
-	if f.simulated {
-		simulate(options.Profile)
 	}
 	ctx, stop := interruptible(command)
 	defer stop()

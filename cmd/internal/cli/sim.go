@@ -40,14 +40,13 @@ func simCommand() *cobra.Command {
 }
 
 func (f *simFlags) sim(command *cobra.Command, state statedir.Dir, _ []string) error {
-	vehicle, m, err := f.load(state)
+	vehicle, m, err := f.loadSimulated(state)
 	if err != nil {
 		return err
 	}
 	if m.Name == "" {
 		return usage.Errorf("the simulator lays out its field for a mission; name one with --mission")
 	}
-	simulate(vehicle)
 	if _, err := compile(m, vehicle); err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@
 package vehicle
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -46,9 +47,7 @@ func NewWorld(p *profile.Profile, seed uint64, faults []string) (*sim.World, err
 // Simulated returns a copy of the profile in which the simulator plays every device.
 func Simulated(p *profile.Profile) *profile.Profile {
 	simulated := *p
-	for _, connection := range simulated.Connections() {
-		*connection.Link = profile.SimLink
-	}
+	simulated.Simulate()
 	return &simulated
 }
 
@@ -101,6 +100,7 @@ func (v *Vehicle) Read(now time.Duration) *device.Readings {
 	if running && !v.staged {
 		v.World.Stage(plan)
 	}
+	ended := v.staged && !running
 	v.staged = running
 	hover, lighting := v.station.Lighting()
 	v.World.Watch(sim.Claim{Lighting: lighting, HoverPoint: hover})
@@ -111,5 +111,20 @@ func (v *Vehicle) Read(now time.Duration) *device.Readings {
 		pose := truth.Value
 		v.World.Follow(pose.Place, pose.Altitude, pose.Attitude, pose.Velocity, truth.At, readings.Autopilot.Status.Value.Armed)
 	}
+	if ended {
+		readings.Notices = append(readings.Notices, report(v.World.Verdict()))
+	}
 	return readings
+}
+
+// report tells the operator of a rehearsal what truly happened.
+func report(verdict sim.Verdict) device.Notice {
+	notice := device.Notice{From: "simulator", Severity: device.Info, Text: "success"}
+	if !verdict.Done || !verdict.Safe {
+		notice.Severity, notice.Text = device.Warning, verdict.Reason
+	}
+	for _, metric := range verdict.Metrics.List() {
+		notice.Text += fmt.Sprintf(", %s %.3g", metric.Name, metric.Value)
+	}
+	return notice
 }

@@ -29,6 +29,9 @@ func (a *Autopilot) execute(cmd *common.MessageCommandLong) common.MAV_RESULT {
 		return common.MAV_RESULT_ACCEPTED
 	case common.MAV_CMD_SET_MESSAGE_INTERVAL, common.MAV_CMD_REQUEST_MESSAGE:
 		return a.commandStream(cmd)
+	case common.MAV_CMD_RUN_PREARM_CHECKS:
+		a.summariseChecks()
+		return common.MAV_RESULT_ACCEPTED
 	default:
 		return common.MAV_RESULT_UNSUPPORTED
 	}

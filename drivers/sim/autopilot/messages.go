@@ -37,7 +37,7 @@ func (a *Autopilot) systemStatus() message.Message {
 		BatteryRemaining: int8(math.Round(100 * a.battery.charge)),
 	}
 	// PX4's bit speaks for the active mode; ArduCopter's leaves the mode out.
-	healthy := a.navigation.converged() && a.battery.charge >= lowCharge
+	healthy := a.sound()
 	if a.firmware.isPX4() {
 		healthy = a.armingObstacle() == ""
 	}

@@ -12,6 +12,7 @@ import (
 // PX4's event ids, which stand in for words.
 const (
 	eventArmingDenied = 16910493
+	eventCheckSummary = 27825120
 	eventFailsafe     = 31382480
 )
 
@@ -137,15 +138,34 @@ func (a *Autopilot) takeForce() geom.Vec3 {
 func (a *Autopilot) warn(text string, event uint32) {
 	const severity = common.MAV_SEVERITY_CRITICAL
 	if a.firmware.isPX4() {
-		a.telemetry.events++
-		a.send(&common.MessageEvent{
-			Id: event, EventTimeBootMs: milliseconds(a.clock()), Sequence: a.telemetry.events,
-			LogLevels: uint8(severity<<4 | severity),
-		})
+		a.sendEvent(&common.MessageEvent{Id: event, LogLevels: uint8(severity<<4 | severity)})
 		if !a.telemetry.heardStation {
 			return
 		}
 		text += "\t"
 	}
 	a.send(&common.MessageStatustext{Severity: severity, Text: text})
+}
+
+// summariseChecks sends PX4's event with the modes that it could arm in. Only
+// Takeoff's bit is modelled.
+func (a *Autopilot) summariseChecks() {
+	const takeoffByte, takeoffBit, protocolLevel = 11, 1 << 1, 0x88
+	if !a.firmware.isPX4() {
+		return
+	}
+	summary := &common.MessageEvent{Id: eventCheckSummary, LogLevels: protocolLevel}
+	if a.sound() {
+		summary.Arguments[takeoffByte] = takeoffBit
+	}
+	a.sendEvent(summary)
+}
+
+// sound reports whether the checks pass that every mode shares.
+func (a *Autopilot) sound() bool { return a.navigation.converged() && a.battery.charge >= lowCharge }
+
+func (a *Autopilot) sendEvent(event *common.MessageEvent) {
+	a.telemetry.events++
+	event.EventTimeBootMs, event.Sequence = milliseconds(a.clock()), a.telemetry.events
+	a.send(event)
 }
