@@ -38,7 +38,7 @@ type Descent struct {
 	seen      bool
 	following bool
 	lever     geom.Vec3 // the tool from the centre on world axes, without quick tilting
-	drift     geom.Vec3 // the target's velocity as the autopilot would measure it
+	drift     geom.Vec3 // the target's velocity as a setpoint would have to give it
 	lagged    flight.Reference
 	searching task.Streak
 	settled   task.Streak
@@ -57,7 +57,7 @@ func NewDescent(site mission.Site, sight *Sight, tool geom.Vec3, control profile
 
 // Sense updates the estimate. Call it once a tick, before steering.
 func (d *Descent) Sense(t *task.Tick) {
-	const leverLagS, driftLagS = 1.0, 0.7
+	const leverLagS, driftLagS = 1.0, 1.5
 	vehicle := t.Vehicle()
 	heading := geom.FromYaw(vehicle.Inertial.Attitude.Yaw())
 	// Steering the tool itself would feed tilt back: to go forward the
@@ -74,14 +74,14 @@ func (d *Descent) Sense(t *task.Tick) {
 		d.sight.Look(t, func(fix vision.Fix, at time.Duration) { d.estimate.Observe(t.Navigator, d.sight.Mount, fix, at) })
 	}
 	if d.seen = d.estimate.Locked(t.Now); !d.seen {
-		d.following, d.drift = false, geom.Vec3{}
+		d.following = false
 		return
 	}
 	d.target = d.estimate.Estimate(vehicle.Inertial)
 	// A box or a rod is as good turned half round.
 	d.target.Heading = heading.Yaw() + math.Remainder(d.target.Heading-heading.Yaw(), math.Pi)
-	d.drift = d.drift.Toward(vehicle.Velocity.Add(d.target.Velocity), geom.LagFraction(t.Dt, driftLagS))
 	if d.following {
+		d.drift = d.drift.Toward(t.Pilot.Pace().Add(d.target.Velocity), geom.LagFraction(t.Dt, driftLagS))
 		d.Site = mission.Site{Position: vehicle.Position.Add(d.target.Position), Heading: d.target.Heading, Oriented: true}
 	}
 }
@@ -176,6 +176,7 @@ func (d *Descent) Follow(t *task.Tick, request Request) error {
 	yaw := vehicle.Inertial.Attitude.Yaw()
 	offset, velocity := geom.FromYaw(yaw).Apply(d.lever).Sub(d.target.Position), d.target.Velocity.Scale(-1)
 	if !d.following || !t.Flying || d.lagged.Position.Sub(offset).Norm() > maxMiss {
+		d.drift = vehicle.Velocity.Add(d.target.Velocity)
 		plan.Anchor(offset, velocity, geom.Wrap(yaw-d.target.Heading))
 		d.lagged, d.following = flight.Reference{Position: offset, Velocity: velocity}, true
 	}
@@ -187,12 +188,16 @@ func (d *Descent) Follow(t *task.Tick, request Request) error {
 	lag := geom.LagFraction(t.Dt, d.control.ResponseS)
 	d.lagged.Position = d.lagged.Position.Toward(plan.Offset, lag)
 	d.lagged.Velocity = d.lagged.Velocity.Toward(plan.Velocity, lag)
-	t.Pilot.Follow(flight.Demand{
+	demand := flight.Demand{
 		Miss:         d.lagged.Position.Sub(offset),
 		MissRate:     d.lagged.Velocity.Sub(velocity),
 		Velocity:     plan.Velocity.Add(d.drift),
 		Acceleration: plan.Acceleration.Add(d.target.Acceleration),
-	}, d.target.Heading+plan.YawError)
+	}
+	if request.Sink > 0 {
+		demand.Miss.Z, demand.MissRate.Z, demand.Velocity.Z = 0, request.Sink-velocity.Z, request.Sink
+	}
+	t.Pilot.Follow(demand, d.target.Heading+plan.YawError)
 	return nil
 }
 

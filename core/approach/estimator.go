@@ -65,9 +65,10 @@ func (e *Estimator) Observe(navigator *flight.Navigator, mount geom.Pose, fix vi
 	if at <= e.at {
 		return
 	}
-	axes, noise := e.axes, navigator.AccelerometerNoise().Array()
+	axes := e.axes
+	acceleration, jerk := navigator.Drift()
 	for i := range axes {
-		axes[i].predict((at - e.at).Seconds(), noise[i])
+		axes[i].predict((at - e.at).Seconds(), acceleration.Array()[i], jerk.Array()[i])
 		if !axes[i].correct(measured[i], variance[i]) {
 			e.rejected++
 			return
@@ -115,14 +116,14 @@ func newAxisFilter(position, velocity, variance float64) axisFilter {
 
 func transition(dt float64) geom.Mat3 { return geom.Mat3{{1, dt, dt * dt / 2}, {0, 1, dt}, {0, 0, 1}} }
 
-func (f *axisFilter) predict(dt, accelerometerNoise float64) {
+func (f *axisFilter) predict(dt, accelerationNoise, jerkNoise float64) {
 	const leastNoise = 2e-4 // m²/s³, for what sampling and timing lose
 	step := transition(dt)
 	byAcceleration, byJerk := geom.V(dt/2, 1, 0), geom.V(dt*dt/6, dt/2, 1)
 	f.state = step.Apply(f.state)
 	f.covariance = step.Mul(f.covariance).Mul(step.Transpose()).
-		Add(geom.Outer(byAcceleration, byAcceleration).Scale((accelerometerNoise + leastNoise) * dt)).
-		Add(geom.Outer(byJerk, byJerk).Scale(jerkDensity * dt))
+		Add(geom.Outer(byAcceleration, byAcceleration).Scale((accelerationNoise + leastNoise) * dt)).
+		Add(geom.Outer(byJerk, byJerk).Scale((jerkNoise + jerkDensity) * dt))
 }
 
 // correct reports false for a measurement too far off to be believed.

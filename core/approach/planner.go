@@ -29,6 +29,8 @@ type Request struct {
 	Phase mpc.Phase
 	Above float64 // metres over the target
 	Jaws  mpc.Jaws
+	// Sink, unless zero, is a speed of descent that replaces the plan's height.
+	Sink float64
 }
 
 // NewPlanner builds the MPC for a vehicle.

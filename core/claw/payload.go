@@ -28,7 +28,8 @@ type Payload struct {
 	descent *approach.Descent
 	// load is the part of the weight that the perch has been given.
 	load    float64
-	perched bool // the motors were stopped on the perch, and it has not flown since
+	wind    geom.Vec3 // at touchdown, as an acceleration
+	perched bool      // the motors were stopped on the perch, and it has not flown since
 	walk    *walk
 	command device.LegCommand
 }
@@ -68,7 +69,7 @@ func (p *Payload) Sense(t *task.Tick) {
 	if p.descent != nil {
 		p.descent.Sense(t)
 	}
-	const climbing = 0.15 // m/s
+	const climbing = 0.25 // m/s
 	if p.perched && t.Flying && t.Readings.Autopilot.Airborne.Value && t.Vehicle().Velocity.Z < -climbing {
 		p.perched, p.load = false, 0
 	}
@@ -132,16 +133,33 @@ func (p *Payload) Secure(t *task.Tick) bool {
 	return p.perched || p.descent == nil || !p.descent.Low() || p.goAround(t)
 }
 
+// imbalance is the tilt beyond that which the wind at touchdown would bear. It
+// is what turns the vehicle about the rod while the claws carry no load.
+func (p *Payload) imbalance(t *task.Tick) float64 {
+	return p.tilt(t) + geom.FromYaw(t.Vehicle().Attitude.Yaw()).Unapply(p.wind).X/geom.Gravity
+}
+
+// LiftOff is the setpoint that leaves a perch. The claws' grip fades with their
+// load, so the wind rolls a vehicle that lingers with thrust near its weight.
+// It leaves briskly, pulling against its lean and the wind that it landed in.
+func (p *Payload) LiftOff(t *task.Tick) device.Setpoint {
+	const climb, thrust = 0.7, 5.0 // m/s, m/s²
+	// Turning about the rod takes more torque than turning in free air, so more tilt is asked for.
+	const leverage, mostPull = 2.0, 2.5
+	pull := geom.FromYaw(t.Vehicle().Attitude.Yaw()).Apply(geom.V(-leverage*geom.Gravity*p.imbalance(t), 0, 0)).Limit(mostPull)
+	return device.Setpoint{Steering: device.SteerVelocity, Velocity: geom.Down(-climb), Acceleration: pull.Sub(geom.Down(thrust))}
+}
+
 // goAround takes the weight back and climbs clear, and reports when it is.
 func (p *Payload) goAround(t *task.Tick) (free bool) {
-	if autopilot := t.Readings.Autopilot; p.load > 0 && !autopilot.Airborne.Value {
-		t.Commands.Flight.Order, t.Commands.Flight.TakeoffHeight = device.OrderTakeoff, p.vehicle.Control.StandOffM
-	}
 	p.load = 0
-	// Lingering on the rod with the weight off the claws is how a vehicle rolls over.
-	const briskBelow, briskClimb, briskThrust = 0.04, 0.6, 2.0 // m, m/s, m/s²
-	if alignment, seen := p.descent.Alignment(t); seen && alignment.Offset.Z < briskBelow {
-		t.Pilot.Steer(device.Setpoint{Steering: device.SteerVelocity, Velocity: geom.Down(-briskClimb), Acceleration: geom.Down(-briskThrust)})
+	const touchingWithin = 0.025 // metres
+	if alignment, seen := p.descent.Alignment(t); seen && alignment.Offset.Z < touchingWithin {
+		t.Pilot.Steer(p.LiftOff(t))
+		// An autopilot that has taken the perch for the ground must be told to take off.
+		if autopilot := t.Readings.Autopilot; !autopilot.Airborne.Value && autopilot.Pending == device.OrderNone {
+			t.Commands.Flight.Order, t.Commands.Flight.TakeoffHeight = device.OrderTakeoff, p.vehicle.Control.StandOffM
+		}
 		return false
 	}
 	return p.descent.Rise(t)

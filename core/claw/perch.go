@@ -23,7 +23,7 @@ type perching struct {
 	attempts int
 	spentS   float64 // in this stage
 	aligned  task.Streak
-	trim     geom.Vec3
+	trim     geom.Vec3 // the lean into the wind at touchdown, as an acceleration
 	miss     string
 }
 
@@ -79,39 +79,43 @@ func (p *perching) Step(t *task.Tick) task.Progress {
 	}
 }
 
+// restShare is the part of the tilt limit by which the vehicle may be out of
+// balance and still leave the perch upright.
+const restShare = 0.45
+
 // window is how far across the rod, in metres, the claws may come down.
 func (p *perching) window() float64 { return min(0.02*p.vehicle.Claw.Scale, 0.04) }
 
+// descend waits just above the rod for a calm moment, and then covers the rest
+// too quickly for a gust to matter.
 func (p *perching) descend(t *task.Tick) task.Progress {
 	const (
-		pauseAbove, pressBelow = 0.05, 0.15 // metres; aiming below the rod makes the touch firm
-		touchWithin            = 0.012
-		patienceS              = 30
+		pauseAbove, touchWithin = 0.045, 0.01 // metres
+		sinkMps, sinkS          = 0.3, 0.4
+		patienceS               = 30
 	)
 	alignment, _ := p.descent.Alignment(t)
 	offset := alignment.Offset
-	across := max(math.Abs(offset.X), math.Abs(offset.X+0.4*alignment.Velocity.X))
+	across := max(math.Abs(offset.X), math.Abs(offset.X+sinkS*alignment.Velocity.X))
 	square := math.Abs(offset.Y) < 0.05 && math.Abs(alignment.Yaw) < geom.Radians(5) && p.descent.Fresh(t)
+	p.wind, p.trim = t.Pilot.Wind(), t.Pilot.Trim()
 
 	request := approach.Request{Phase: mpc.Travel, Above: pauseAbove}
 	switch {
-	case offset.Z < touchWithin && math.Abs(offset.X) < p.window() && square:
-		p.trim = t.Pilot.Trim()
+	case offset.Z < touchWithin && math.Abs(offset.X) < 1.3*p.window() && square:
 		p.enter(unloading)
 		return p.unload(t)
 	case offset.Z < touchWithin:
 		return p.missed(t, "blown off the perch")
-	case p.stage == descending && p.spentS > patienceS:
+	case p.spentS > patienceS:
 		return p.missed(t, "never steady enough to touch down")
-	case p.stage == descending:
-		steady := square && offset.Z < 2*pauseAbove && across < p.window()/2 && math.Abs(p.tilt(t)) < p.tiltLimit()
-		if p.aligned.Update(steady, t.Dt) > 0.1 {
+	case p.stage == touching:
+		request.Sink = sinkMps
+	default:
+		balanced := math.Abs(p.tilt(t)) < p.tiltLimit() && math.Abs(p.imbalance(t)) < restShare*p.tiltLimit()/2
+		if p.aligned.Update(square && balanced && offset.Z < 1.3*pauseAbove && across < p.window()/2, t.Dt) > 0.1 {
 			p.enter(touching)
 		}
-	case offset.Z > pauseAbove/2 && (!square || across > p.window()): // any lower, and it would touch before it could turn back
-		p.enter(descending)
-	default:
-		request.Above = -pressBelow
 	}
 	if err := p.descent.Follow(t, request); err != nil {
 		return p.missed(t, err.Error())
@@ -122,6 +126,7 @@ func (p *perching) descend(t *task.Tick) task.Progress {
 func (p *perching) unload(t *task.Tick) task.Progress {
 	const (
 		rampS, proveS = 1.5, 0.6
+		firstLoad     = 0.25 // enough for the claws to grip at once
 		sinkLimit     = 0.02 // metres below the rod's top, for the paper's claw
 	)
 	alignment, seen := p.descent.Alignment(t)
@@ -131,10 +136,12 @@ func (p *perching) unload(t *task.Tick) task.Progress {
 		return p.missed(t, approach.ErrLost.Error())
 	case tilt > p.tiltLimit():
 		return p.missed(t, fmt.Sprintf("a tilt of %.1f° used up the margin", geom.Degrees(tilt)))
+	case p.spentS > rampS/2 && math.Abs(p.imbalance(t)) > restShare*p.tiltLimit():
+		return p.missed(t, fmt.Sprintf("a tilt of %.1f° is too far out of balance to take off from", geom.Degrees(tilt)))
 	case math.Abs(alignment.Offset.Z) > sinkLimit*math.Sqrt(p.vehicle.Claw.Scale) || math.Abs(alignment.Offset.X) > 2*p.window():
 		return p.missed(t, "the claws are not on the perch")
 	}
-	p.load = min(1, 0.1+0.9*p.spentS/rampS)
+	p.load = min(1, firstLoad+p.spentS/rampS)
 	p.press(t)
 	if p.spentS > rampS+proveS && p.descent.Fresh(t) {
 		p.perched = true

@@ -38,13 +38,12 @@ type Inertial struct {
 type Navigator struct {
 	State State
 
-	history  [64]inertialStep // a ring of at least half a second
-	newest   int
-	started  bool
-	motion   device.Sample[device.Motion]
-	resets   int
-	force    device.Sample[geom.Vec3]
-	noisePSD geom.Vec3
+	history [64]inertialStep // a ring of at least half a second
+	newest  int
+	started bool
+	motion  device.Sample[device.Motion]
+	resets  int
+	sensors inertialSensors
 }
 
 type inertialStep struct {
@@ -73,7 +72,6 @@ func (n *Navigator) Update(now time.Duration, telemetry *device.Autopilot) (jump
 	if attitude := telemetry.Attitude; attitude.Present {
 		n.State.Rate = attitude.Value.Rate
 		n.State.Attitude = attitude.Value.Rotation.Mul(geom.Exp(attitude.Value.Rate.Scale(ahead(now, attitude.At))))
-		n.measureNoise(telemetry.Force)
 		n.integrate(attitude, telemetry.Force)
 	}
 	n.State.Inertial = n.At(now)
@@ -105,41 +103,26 @@ func (n *Navigator) jump(motion device.Sample[device.Motion], resets int) geom.V
 	return surprise
 }
 
-// measureNoise follows the accelerometer's noise, which vibration makes
-// differ a hundredfold between vehicles.
-func (n *Navigator) measureNoise(force device.Sample[geom.Vec3]) {
-	if dt := (force.At - n.force.At).Seconds(); n.force.Present && dt > 0 && dt < 0.1 {
-		step := force.Value.Sub(n.force.Value)
-		n.noisePSD = n.noisePSD.Toward(step.Mul(step).Scale(dt/2), geom.LagFraction(dt, 2))
-	}
-	n.force = force
-}
-
-// AccelerometerNoise returns the noise density on each axis, in m²/s³.
-func (n *Navigator) AccelerometerNoise() geom.Vec3 { return n.noisePSD }
-
 func (n *Navigator) integrate(attitude device.Sample[device.Attitude], force device.Sample[geom.Vec3]) {
-	const (
-		trustGyroS = 1.5 // how slowly the gyro's attitude is drawn to the autopilot's
-		snapRad    = 0.1 // a larger disagreement is an estimator reset
-	)
+	const snapRad = 0.1 // a larger disagreement with the gyro is an estimator reset
 	last := n.history[n.newest]
 	if n.started && attitude.At <= last.At {
 		return
 	}
 	dt := ahead(attitude.At, last.At)
 	reported := attitude.Value.Rotation
+	n.sensors.update(dt, attitude.Value.Rate, force.Value)
 	next := inertialStep{Inertial: Inertial{At: attitude.At}, rate: attitude.Value.Rate}
 	next.Attitude = last.Attitude.Mul(geom.Exp(last.rate.Toward(next.rate, 0.5).Scale(dt)))
 	if gap := next.Attitude.Transpose().Mul(reported); !n.started || gap.Angle() > snapRad {
 		next.Attitude = reported
 	} else {
-		next.Attitude = next.Attitude.Mul(geom.Exp(gap.Vee().Scale(geom.LagFraction(dt, trustGyroS)))).Orthonormal()
+		next.Attitude = next.Attitude.Mul(geom.Exp(gap.Vee().Scale(geom.LagFraction(dt, n.sensors.gyroTrust())))).Orthonormal()
 	}
 	n.State.Drag = geom.Vec3{}
 	if force.Fresh(attitude.At, StaleAfter) {
 		// Taking the thrust axis from the autopilot counts its quick tilt errors as drag, to be cancelled alike.
-		specific, thrustAxis := next.Attitude.Apply(force.Value), reported.Column(2)
+		specific, thrustAxis := next.Attitude.Apply(n.sensors.force), reported.Column(2)
 		next.acceleration = specific.Add(geom.Down(geom.Gravity))
 		n.State.Drag = specific.AddScaled(thrustAxis, -specific.Z/max(thrustAxis.Z, 0.5)).Level()
 	}
@@ -149,6 +132,10 @@ func (n *Navigator) integrate(attitude device.Sample[device.Attitude], force dev
 	n.newest, n.started = (n.newest+1)%len(n.history), true
 	n.history[n.newest] = next
 }
+
+// Drift returns how fast the dead reckoning goes wrong on each world axis, as
+// densities of white acceleration (m²/s³) and white jerk (m²/s⁵).
+func (n *Navigator) Drift() (acceleration, jerk geom.Vec3) { return n.sensors.drift() }
 
 // At returns the dead reckoning at a moment of the last half second, or just ahead.
 func (n *Navigator) At(t time.Duration) Inertial {

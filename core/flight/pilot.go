@@ -19,11 +19,11 @@ type Pilot struct {
 	state   *State
 	tracker tracker
 
-	dt        float64
-	reference Reference
-	heading   float64
-	setpoint  device.Setpoint
-	miss      float64
+	dt             float64
+	reference      Reference
+	heading        float64
+	setpoint, last device.Setpoint
+	miss           float64
 }
 
 // NewPilot returns a pilot that steers by the given state as it changes.
@@ -34,7 +34,7 @@ func NewPilot(vehicle *profile.Profile, state *State) *Pilot {
 // Begin starts a tick of dt seconds.
 func (p *Pilot) Begin(dt float64, firmware device.Firmware) {
 	p.tracker.observe(dt, firmware, p.state, p.setpoint)
-	p.dt, p.setpoint, p.miss = dt, device.Setpoint{}, 0
+	p.dt, p.last, p.setpoint, p.miss = dt, p.setpoint, device.Setpoint{}, 0
 }
 
 // Setpoint ends the tick.
@@ -67,7 +67,7 @@ func (p *Pilot) Steer(setpoint device.Setpoint) {
 // Fly moves along a straight line to the goal and reports arrival.
 func (p *Pilot) Fly(goal geom.Vec3, heading float64) (arrived bool) {
 	p.heading = heading
-	p.advance(p.pace(goal))
+	p.advance(p.speedToward(goal))
 	p.cruise()
 	return p.at(goal)
 }
@@ -92,7 +92,7 @@ func (p *Pilot) Transit(goal geom.Vec3, heading float64) (arrived bool) {
 // that is known in advance, to be cancelled.
 func (p *Pilot) Hover(goal geom.Vec3, heading float64, coupling geom.Vec3) (arrived bool) {
 	p.heading = heading
-	p.advance(p.pace(goal))
+	p.advance(p.speedToward(goal))
 	p.track(Demand{
 		Miss:         p.reference.Position.Sub(p.state.Position),
 		MissRate:     p.reference.Velocity.Sub(p.state.Velocity),
@@ -109,8 +109,26 @@ func (p *Pilot) Follow(demand Demand, heading float64) {
 	p.track(demand)
 }
 
-// Trim returns the level acceleration that balances the wind.
-func (p *Pilot) Trim() geom.Vec3 { return p.tracker.steady.Scale(-1) }
+// Wind returns the level acceleration that the steady wind gives the vehicle.
+func (p *Pilot) Wind() geom.Vec3 { return p.tracker.steady }
+
+// Trim returns the level acceleration that a setpoint needs to balance the
+// wind. It is zero for an autopilot that always does that itself.
+func (p *Pilot) Trim() geom.Vec3 {
+	if !p.tracker.direct {
+		return geom.Vec3{}
+	}
+	return p.tracker.steady.Scale(-1)
+}
+
+// Pace returns the velocity that the vehicle was last asked for, or failing
+// that its own. The autopilot's estimate of it may be off for minutes at a time.
+func (p *Pilot) Pace() geom.Vec3 {
+	if p.last.Steering == device.SteerVelocity {
+		return p.last.Velocity
+	}
+	return p.state.Velocity
+}
 
 func (p *Pilot) track(demand Demand) {
 	p.setpoint = p.tracker.steer(p.dt, demand)
@@ -123,9 +141,9 @@ func (p *Pilot) at(goal geom.Vec3) bool {
 		math.Abs(geom.Wrap(p.heading-p.state.Attitude.Yaw())) < 0.1
 }
 
-// pace returns the fastest velocity toward the goal from which the reference
+// speedToward returns the fastest velocity toward the goal from which the reference
 // can still stop there gently.
-func (p *Pilot) pace(goal geom.Vec3) geom.Vec3 {
+func (p *Pilot) speedToward(goal geom.Vec3) geom.Vec3 {
 	const settleRate = 1.0 // 1/s, over the last part
 	away, braking := goal.Sub(p.reference.Position), p.limits.AccelerationMps2/2
 	distance := away.Norm()

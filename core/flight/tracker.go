@@ -75,7 +75,7 @@ func (t *tracker) steer(dt float64, d Demand) device.Setpoint {
 	miss := d.Miss.Limit(maxMiss)
 	if !t.direct {
 		// The autopilot's own loop trims out steady wind, but meets a gust late.
-		const damping, gustShare = 0.5, 0.7
+		const damping, gustShare = 0.2, 0.7
 		return device.Setpoint{
 			Steering:     device.SteerVelocity,
 			Velocity:     d.Velocity.AddScaled(miss, t.speedGain).AddScaled(d.MissRate, damping),

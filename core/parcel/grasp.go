@@ -35,6 +35,7 @@ type grasp struct {
 	attempts int
 	spent    float64 // seconds in this attempt
 	aligned  task.Streak
+	sideways float64 // the recent peak of how far the parcel stands out toward a pad
 	closing  bool
 	opening  task.Streak
 	miss     string // why the last attempt failed
@@ -80,7 +81,7 @@ func (g *grasp) Step(t *task.Tick) task.Progress {
 			return task.Progress{Failed: progress.Failed, Detail: progress.Detail}
 		}
 		g.attempts++
-		g.stage, g.spent, g.closing, g.descent.Attempt = lowering, 0, false, g.attempts
+		g.stage, g.spent, g.sideways, g.closing, g.descent.Attempt = lowering, 0, 0, false, g.attempts
 		return task.Doing("lowering")
 	case lowering:
 		return g.lower(t)
@@ -109,8 +110,10 @@ func (g *grasp) lower(t *task.Tick) task.Progress {
 
 	request := approach.Request{Phase: mpc.Grasp, Jaws: g.gripper.Jaws()}
 	switch {
-	case g.gripper.Grip != Free:
-		return g.missed(t, "the jaws closed "+string(g.gripper.Grip))
+	case g.gripper.Grip == Empty:
+		return g.missed(t, "the jaws closed on nothing")
+	case g.gripper.Grip == Jammed:
+		return g.missed(t, "the jaws jammed")
 	case t.Flying && g.spent > patienceS:
 		return g.missed(t, "never steady enough to close")
 	case t.Flying && offset.Z < lid && (room < 0 || math.Abs(offset.X) > g.vehicle.Parcel.LengthM/2):
@@ -129,7 +132,10 @@ func (g *grasp) lower(t *task.Tick) task.Progress {
 		g.gripper.Drive(1)
 		return task.Doing("closing the jaws")
 	}
-	allowed, _ := g.vehicle.Gripper.Linkage().AngleFor(g.vehicle.Parcel.WidthM + 2*(sideways+clearance)) // too wide gives 0: fully open
+	// The room is given up slowly, so that the motor does not chase each wobble.
+	const narrowingMps = 0.02
+	g.sideways = max(sideways, min(g.sideways, 2*clearance)-narrowingMps*t.Dt)
+	allowed, _ := g.vehicle.Gripper.Linkage().AngleFor(g.vehicle.Parcel.WidthM + 2*(g.sideways+clearance)) // too wide gives 0: fully open
 	g.gripper.DriveUpTo(plan.Input.Jaw, allowed)
 	if offset.Z < lid {
 		return task.Doing("waiting for alignment")

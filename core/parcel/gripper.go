@@ -47,6 +47,7 @@ type Gripper struct {
 	lettingGo  bool
 	wanted     float64 // this tick's drive
 	drive      float64 // last tick's
+	steady     bool    // the drive is on, and much as it was the tick before
 	overloaded task.Streak
 	overloadAt float64 // the angle when the current rose
 	jamDrive   float64
@@ -76,7 +77,7 @@ func (g *Gripper) Sense(now time.Duration, dt float64, sample device.Sample[devi
 
 	// The start-up surge is over the threshold too, but it is brief and the jaws move.
 	const stillWithin = 0.04
-	overloaded := g.overloaded.Update(g.drive != 0 && g.Reading.Current > g.settings.ThresholdA && math.Abs(angle-g.overloadAt) < stillWithin, dt)
+	overloaded := g.overloaded.Update(g.steady && g.Reading.Current > g.settings.ThresholdA && math.Abs(angle-g.overloadAt) < stillWithin, dt)
 	if overloaded == 0 {
 		g.overloadAt = angle
 	}
@@ -152,7 +153,8 @@ func (g *Gripper) Command() float64 {
 	if blocked || math.Abs(input) < deadBand {
 		input = 0
 	}
-	g.drive = input
+	const surgeStep = 0.3 // a larger change of input starts a new surge
+	g.steady, g.drive = input*g.drive > 0 && math.Abs(input-g.drive) < surgeStep, input
 	return input
 }
 

@@ -95,7 +95,7 @@ func (c *paperController) Step(t *task.Tick) task.Progress {
 		c.done = offset.Norm() <= 0.05
 	}
 	if c.phase.Kind == mission.Grasp && (grip == Empty || grip == Jammed) {
-		return task.Failed("the jaws closed %s", grip)
+		return task.Failed("the jaws ended up %s", grip)
 	}
 	if t.Now-c.startedAt > patience {
 		return task.Failed("the paper's MPC did not finish in %v", patience)

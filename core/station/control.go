@@ -104,8 +104,7 @@ func (s *Station) disarmed() {
 	case phase != nil && phase.Kind == mission.Land && flew:
 		s.complete()
 	case phase != nil && phase.Kind == mission.Perch && s.perched():
-		s.run.holding, s.run.started = false, false
-		s.start()
+		s.complete()
 	case flew && !s.perched():
 		s.finish("the motors stopped in flight")
 	case s.run.index == 0 || phase == nil:

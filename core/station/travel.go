@@ -73,7 +73,11 @@ func (o *takeoff) Step(t *task.Tick) task.Progress {
 			control.launched = autopilot.Airborne.Value
 			return task.Failed("the vehicle did not leave the ground")
 		}
-		t.Pilot.Steer(device.Setpoint{Steering: device.SteerVelocity, Velocity: geom.Down(-liftSpeed)})
+		lift := device.Setpoint{Steering: device.SteerVelocity, Velocity: geom.Down(-liftSpeed)}
+		if o.station.perched() {
+			lift = o.station.claw.LiftOff(t)
+		}
+		t.Pilot.Steer(lift)
 		o.lifted = autopilot.Pending == device.OrderNone && autopilot.Airborne.Value && o.from.Z-t.Vehicle().Position.Z > liftedAbove
 		return task.Doing("spinning up")
 	}

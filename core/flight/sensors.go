@@ -1,0 +1,60 @@
+package flight
+
+import (
+	"math"
+
+	"falconer/core/geom"
+)
+
+// inertialSensors measures the noise of the gyro and accelerometer, which
+// vibration makes differ a hundredfold between vehicles, and leans on each only
+// as far as it deserves.
+type inertialSensors struct {
+	force geom.Vec3 // specific force in the body frame, smoothed if need be
+
+	lastRate, lastForce geom.Vec3
+	gyroNoise           float64   // density, rad²/s
+	forceNoise          geom.Vec3 // densities, m²/s³
+	started             bool
+}
+
+const (
+	// quietForce is the accelerometer's noise density up to which it is taken as it is.
+	quietForce = 1.5e-3
+	// gustJerk is how fast drag wanders in gusty air, in m²/s⁵.
+	gustJerk = 0.04
+)
+
+func (s *inertialSensors) update(dt float64, rate, force geom.Vec3) {
+	const averageS = 2
+	if s.started {
+		turn, push, share := rate.Sub(s.lastRate), force.Sub(s.lastForce), geom.LagFraction(dt, averageS)
+		s.gyroNoise += (turn.Dot(turn)/3*dt/2 - s.gyroNoise) * share
+		s.forceNoise = s.forceNoise.Toward(push.Mul(push).Scale(dt/2), share)
+	}
+	s.lastRate, s.lastForce, s.started = rate, force, true
+	// Sideways a multirotor feels only drag, which is slow enough to be smoothed.
+	s.force = s.force.Toward(force, geom.LagFraction(dt, s.smoothing()))
+	s.force.Z = force.Z
+}
+
+func (s *inertialSensors) sideways() float64 { return (s.forceNoise.X + s.forceNoise.Y) / 2 }
+
+// smoothing is the time constant, in seconds, that best tells drag from noise.
+func (s *inertialSensors) smoothing() float64 {
+	return math.Sqrt(max(0, s.sideways()-quietForce) / gustJerk)
+}
+
+// gyroTrust is how long, in seconds, the gyro's attitude is better than the autopilot's.
+func (s *inertialSensors) gyroTrust() float64 {
+	const longestS, quietGyro = 1.5, 4e-6
+	ratio := quietGyro / max(s.gyroNoise, quietGyro)
+	return longestS * ratio * ratio
+}
+
+func (s *inertialSensors) drift() (acceleration, jerk geom.Vec3) {
+	const halfwayS = 0.3
+	white, smoothing := min(s.sideways(), quietForce), s.smoothing()
+	wander := gustJerk * smoothing / (smoothing + halfwayS)
+	return geom.V(white, white, s.forceNoise.Z), geom.V(wander, wander, 0)
+}
