@@ -90,7 +90,7 @@ func (p *perching) window() float64 { return min(0.02*p.vehicle.Claw.Scale, 0.04
 // too quickly for a gust to matter.
 func (p *perching) descend(t *task.Tick) task.Progress {
 	const (
-		pauseAbove, touchWithin = 0.045, 0.01 // metres
+		pauseAbove, touchWithin = 0.04, 0.01 // metres
 		sinkMps, sinkS          = 0.3, 0.4
 		patienceS               = 30
 	)
@@ -113,7 +113,7 @@ func (p *perching) descend(t *task.Tick) task.Progress {
 		request.Sink = sinkMps
 	default:
 		balanced := math.Abs(p.tilt(t)) < p.tiltLimit() && math.Abs(p.imbalance(t)) < restShare*p.tiltLimit()/2
-		if p.aligned.Update(square && balanced && offset.Z < 1.3*pauseAbove && across < p.window()/2, t.Dt) > 0.1 {
+		if p.aligned.Update(square && balanced && calm(t, alignment) && offset.Z < 1.3*pauseAbove && across < p.window()/2, t.Dt) > 0.05 {
 			p.enter(touching)
 		}
 	}
@@ -121,6 +121,14 @@ func (p *perching) descend(t *task.Tick) task.Progress {
 		return p.missed(t, err.Error())
 	}
 	return task.Doing("descending")
+}
+
+// calm reports whether nothing is about to move the claws across the rod.
+func calm(t *task.Tick, alignment approach.Alignment) bool {
+	const speed, acceleration, pitchRate = 0.03, 0.2, 0.06 // m/s, m/s², rad/s
+	vehicle := t.Vehicle()
+	push := geom.FromYaw(vehicle.Attitude.Yaw()).Unapply(t.Pilot.Imbalance())
+	return math.Abs(alignment.Velocity.X) < speed && math.Abs(push.X) < acceleration && math.Abs(vehicle.Rate.Y) < pitchRate
 }
 
 func (p *perching) unload(t *task.Tick) task.Progress {

@@ -112,6 +112,9 @@ func (p *Pilot) Follow(demand Demand, heading float64) {
 // Wind returns the level acceleration that the steady wind gives the vehicle.
 func (p *Pilot) Wind() geom.Vec3 { return p.tracker.steady }
 
+// Imbalance returns the level acceleration that tilt and wind now give together.
+func (p *Pilot) Imbalance() geom.Vec3 { return p.tracker.thrust.Add(p.tracker.drag) }
+
 // Trim returns the level acceleration that a setpoint needs to balance the
 // wind. It is zero for an autopilot that always does that itself.
 func (p *Pilot) Trim() geom.Vec3 {
