@@ -145,8 +145,9 @@ func (p *Payload) imbalance(t *task.Tick) float64 {
 func (p *Payload) LiftOff(t *task.Tick) device.Setpoint {
 	const climb, thrust = 0.7, 5.0 // m/s, m/s²
 	// Turning about the rod takes more torque than turning in free air, so more tilt is asked for.
-	const leverage, mostPull = 2.0, 2.5
-	pull := geom.FromYaw(t.Vehicle().Attitude.Yaw()).Apply(geom.V(-leverage*geom.Gravity*p.imbalance(t), 0, 0)).Limit(mostPull)
+	const leverage, mostPull, leadS = 2.0, 2.5, 0.3
+	soon := p.imbalance(t) - leadS*t.Vehicle().Rate.Y // pitching up leans it back
+	pull := geom.FromYaw(t.Vehicle().Attitude.Yaw()).Apply(geom.V(-leverage*geom.Gravity*soon, 0, 0)).Limit(mostPull)
 	return device.Setpoint{Steering: device.SteerVelocity, Velocity: geom.Down(-climb), Acceleration: pull.Sub(geom.Down(thrust))}
 }
 

@@ -90,8 +90,8 @@ func (p *perching) window() float64 { return min(0.02*p.vehicle.Claw.Scale, 0.04
 // too quickly for a gust to matter.
 func (p *perching) descend(t *task.Tick) task.Progress {
 	const (
-		pauseAbove, touchWithin = 0.04, 0.01 // metres
-		sinkMps, sinkS          = 0.3, 0.4
+		pauseAbove, touchWithin = 0.036, 0.01 // metres
+		sinkMps, sinkS          = 0.45, 0.3
 		patienceS               = 30
 	)
 	alignment, _ := p.descent.Alignment(t)
@@ -113,7 +113,7 @@ func (p *perching) descend(t *task.Tick) task.Progress {
 		request.Sink = sinkMps
 	default:
 		balanced := math.Abs(p.tilt(t)) < p.tiltLimit() && math.Abs(p.imbalance(t)) < restShare*p.tiltLimit()/2
-		if p.aligned.Update(square && balanced && calm(t, alignment) && offset.Z < 1.3*pauseAbove && across < p.window()/2, t.Dt) > 0.05 {
+		if p.aligned.Update(square && balanced && calm(t, alignment) && offset.Z < 1.1*pauseAbove && across < 0.4*p.window(), t.Dt) > 0.05 {
 			p.enter(touching)
 		}
 	}

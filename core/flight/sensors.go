@@ -40,9 +40,10 @@ func (s *inertialSensors) update(dt float64, rate, force geom.Vec3) {
 
 func (s *inertialSensors) sideways() float64 { return (s.forceNoise.X + s.forceNoise.Y) / 2 }
 
-// smoothing is the time constant, in seconds, that best tells drag from noise.
+// smoothing is the time constant, in seconds, that tells drag from noise. It
+// errs long: noise that gets through is steered against as if it were wind.
 func (s *inertialSensors) smoothing() float64 {
-	return math.Sqrt(max(0, s.sideways()-quietForce) / gustJerk)
+	return 3 * math.Sqrt(max(0, s.sideways()-quietForce)/gustJerk)
 }
 
 // gyroTrust is how long, in seconds, the gyro's attitude is better than the autopilot's.

@@ -18,8 +18,8 @@ type ignitionFit struct {
 // ignitionFits is fitted to the torch paper's lighting times, which it
 // therefore cannot confirm.
 var ignitionFits = map[mission.Kind]ignitionFit{
-	mission.GetFire:  {width: 0.010, heat: 2.8, spread: 0.20},
-	mission.MakeFire: {width: 0.016, heat: 8.4, spread: 0.10},
+	mission.GetFire:  {width: 0.011, heat: 1.8, spread: 0.20},
+	mission.MakeFire: {width: 0.022, heat: 8.4, spread: 0.10},
 }
 
 const (
