@@ -19,7 +19,7 @@ type ignitionFit struct {
 // therefore cannot confirm.
 var ignitionFits = map[mission.Kind]ignitionFit{
 	mission.GetFire:  {width: 0.011, heat: 1.8, spread: 0.20},
-	mission.MakeFire: {width: 0.022, heat: 8.4, spread: 0.10},
+	mission.MakeFire: {width: 0.023, heat: 8.4, spread: 0.10},
 }
 
 const (
