@@ -65,7 +65,7 @@ func (d *Descent) Sense(t *task.Tick) {
 	d.lever = d.lever.Toward(heading.Unapply(vehicle.Inertial.Attitude.Apply(d.tool)), geom.LagFraction(t.Dt, leverLagS))
 	if d.sight == nil {
 		d.seen = true
-		d.target = Relative{Position: d.Site.Position.Sub(vehicle.Position), Velocity: vehicle.Velocity.Scale(-1), Heading: d.heading(t)}
+		d.target = Relative{Position: d.Site.Position.Sub(vehicle.Position), Velocity: vehicle.Course.Scale(-1), Heading: d.heading(t)}
 		return
 	}
 	// Markers seen far from the site are another target's.

@@ -18,6 +18,9 @@ type State struct {
 	Attitude           geom.Mat3
 	Rate               geom.Vec3 // body frame
 	Acceleration       geom.Vec3
+	// Course is the velocity with which Position really changes. The
+	// autopilot's own may disagree with that by tenths of a metre a second.
+	Course geom.Vec3
 	// Drag is the level acceleration that thrust does not explain, unfiltered.
 	Drag geom.Vec3
 	// Inertial is smooth from one instant to the next, which the rest is not.
@@ -43,6 +46,7 @@ type Navigator struct {
 	started bool
 	motion  device.Sample[device.Motion]
 	resets  int
+	drift   Reference // the autopilot's position less the dead reckoning's
 	sensors inertialSensors
 }
 
@@ -74,8 +78,27 @@ func (n *Navigator) Update(now time.Duration, telemetry *device.Autopilot) (jump
 		n.State.Attitude = attitude.Value.Rotation.Mul(geom.Exp(attitude.Value.Rate.Scale(ahead(now, attitude.At))))
 		n.integrate(attitude, telemetry.Force)
 	}
+	dt := ahead(now, n.State.Inertial.At)
 	n.State.Inertial = n.At(now)
+	n.followCourse(dt, jump)
 	return jump
+}
+
+// followCourse tracks how the dead reckoning drifts from the autopilot's
+// position, with a third-order filter, and corrects its velocity by that.
+func (n *Navigator) followCourse(dt float64, jump geom.Vec3) {
+	const bandwidth, lostM = 2.0, 1.0 // rad/s, m
+	state, drift := &n.State, &n.drift
+	gap := state.Position.Sub(state.Inertial.Position)
+	drift.Position = drift.Position.AddScaled(drift.Velocity, dt).Add(jump)
+	surprise := gap.Sub(drift.Position)
+	if surprise.Norm() > lostM {
+		*drift, surprise = Reference{Position: gap, Velocity: state.Velocity.Sub(state.Inertial.Velocity)}, geom.Vec3{}
+	}
+	drift.Position = drift.Position.AddScaled(surprise, 2*bandwidth*dt)
+	drift.Velocity = drift.Velocity.AddScaled(drift.Acceleration.AddScaled(surprise, 2*bandwidth*bandwidth), dt)
+	drift.Acceleration = drift.Acceleration.AddScaled(surprise, bandwidth*bandwidth*bandwidth*dt)
+	state.Course = state.Inertial.Velocity.Add(drift.Velocity)
 }
 
 // ahead is the time in seconds over which a sample is carried forward.

@@ -93,9 +93,13 @@ func (p *Pilot) Transit(goal geom.Vec3, heading float64) (arrived bool) {
 func (p *Pilot) Hover(goal geom.Vec3, heading float64, coupling geom.Vec3) (arrived bool) {
 	p.heading = heading
 	p.advance(p.speedToward(goal))
+	velocity := p.state.Course
+	if p.tracker.paper {
+		velocity = p.state.Velocity
+	}
 	p.track(Demand{
 		Miss:         p.reference.Position.Sub(p.state.Position),
-		MissRate:     p.reference.Velocity.Sub(p.state.Velocity),
+		MissRate:     p.reference.Velocity.Sub(velocity),
 		Velocity:     p.reference.Velocity,
 		Acceleration: p.reference.Acceleration.Sub(coupling),
 	})

@@ -22,7 +22,7 @@ type tracker struct {
 	position, integral, velocity geom.Vec3 // gains for each axis
 	responseS, windFilterS       float64
 	tiltGain, speedGain          float64
-	rejectsWind                  bool
+	paper                        bool // the plain law, blind to the wind
 
 	direct   bool      // the firmware takes acceleration alone
 	drag     geom.Vec3 // filtered
@@ -34,15 +34,15 @@ type tracker struct {
 }
 
 func newTracker(control profile.Control) tracker {
-	t := tracker{responseS: control.ResponseS, windFilterS: control.WindFilterS, speedGain: control.SpeedGain}
-	if control.Paper() {
+	t := tracker{responseS: control.ResponseS, windFilterS: control.WindFilterS, speedGain: control.SpeedGain, paper: control.Paper()}
+	if t.paper {
 		t.position, t.integral, t.velocity = geom.V(4, 4, 6), geom.V(1, 1, 2), geom.V(3.5, 3.5, 4.5)
 		return t
 	}
 	// Thrust answers sooner than tilt, so the vertical gains can be higher.
 	t.position = geom.V(1, 1, 1.5).Scale(control.PositionGain)
 	t.velocity = geom.V(1, 1, 1.3).Scale(control.VelocityGain)
-	t.integral, t.tiltGain, t.rejectsWind = t.position.Scale(0.3), control.TiltGain, true
+	t.integral, t.tiltGain = t.position.Scale(0.3), control.TiltGain
 	return t
 }
 
@@ -60,7 +60,7 @@ func (t *tracker) observe(dt float64, firmware device.Firmware, state *State, la
 		return
 	}
 	t.expected, t.lift, t.sum = 0, 0, geom.Vec3{}
-	if !t.rejectsWind {
+	if t.paper {
 		t.sum = t.steady.Scale(-1 / t.integral.X)
 	}
 }
@@ -84,7 +84,7 @@ func (t *tracker) steer(dt float64, d Demand) device.Setpoint {
 	}
 	t.sum = t.sum.AddScaled(miss, dt).Limit(maxSum)
 	wanted := d.Acceleration.Add(t.position.Mul(miss)).Add(t.integral.Mul(t.sum)).Add(t.velocity.Mul(d.MissRate))
-	if t.rejectsWind {
+	if !t.paper {
 		wanted = wanted.Sub(t.drag).Sub(geom.Down(t.lift))
 	}
 	// Asking for more than the tilt still lacks makes the attitude loop answer sooner.

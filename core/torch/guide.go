@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"falconer/core/approach"
+	"falconer/core/device"
 	"falconer/core/geom"
 	"falconer/core/task"
 	"falconer/core/vision"
@@ -22,7 +23,10 @@ type guide interface {
 
 // relativeGuide is Falconer's. It predicts the target relative to the vehicle
 // and feeds that motion forward, so feedback has only the remainder to fix.
-type relativeGuide struct{ estimator approach.Estimator }
+type relativeGuide struct {
+	estimator approach.Estimator
+	cancelled bool // the autopilot is sent the arm's torque
+}
 
 func (g *relativeGuide) observe(t *task.Tick, mount geom.Pose, fix vision.Fix, at time.Duration) {
 	g.estimator.Observe(t.Navigator, mount, fix, at)
@@ -35,9 +39,14 @@ func (g *relativeGuide) target(t *task.Tick, above float64) (geom.Vec3, float64,
 }
 
 func (g *relativeGuide) pursue(t *task.Tick, tip, goal geom.Vec3) geom.Vec3 {
-	const gain = 12 // 1/s
+	// Moving the arm turns the airframe the other way. Unless the autopilot
+	// cancels that, chasing the sway in full would sustain it.
+	gain, swayShare := 6.0, 0.6 // 1/s
+	if g.cancelled && t.Readings.Autopilot.Status.Value.Firmware == device.PX4 {
+		gain, swayShare = 11, 1
+	}
 	vehicle := t.Vehicle()
-	drift := vehicle.Inertial.Attitude.Unapply(g.estimator.Estimate(vehicle.Inertial).Velocity).Sub(vehicle.Rate.Cross(goal))
+	drift := vehicle.Inertial.Attitude.Unapply(g.estimator.Estimate(vehicle.Inertial).Velocity).Sub(vehicle.Rate.Cross(goal).Scale(swayShare))
 	return drift.AddScaled(goal.Sub(tip), gain)
 }
 

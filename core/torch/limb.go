@@ -51,6 +51,13 @@ func (l *limb) sense(now time.Duration, sample device.Sample[device.Arm]) {
 
 func (l *limb) tip() geom.Vec3 { return l.model.Tip(l.reading.Angles) }
 
+// inertia returns the arm's inertia as its joints take up this tick's rates.
+func (l *limb) inertia() arm.Inertia {
+	const takeUpS = 0.08
+	acceleration := geom.FromArray(l.rates).Sub(geom.FromArray(l.reading.Rates)).Scale(1 / takeUpS).Limit(l.model.MaxAcceleration)
+	return l.model.Inertia(l.reading.Angles, l.reading.Rates, acceleration.Array())
+}
+
 func (l *limb) from(pose geom.Vec3) geom.Vec3 { return pose.Sub(geom.FromArray(l.reading.Angles)) }
 
 func (l *limb) stowed() bool { return l.fresh && l.from(l.route[len(l.route)-1]).MaxAbs() < poseWithin }

@@ -26,7 +26,6 @@ type Payload struct {
 	lighting   *lighting
 	sightFresh bool
 	coupling   geom.Vec3 // the arm's push on the airframe, as an acceleration
-	torque     geom.Vec3
 }
 
 // New returns the torch payload of a vehicle.
@@ -44,11 +43,6 @@ func (p *Payload) Sense(t *task.Tick) {
 		t.Say(device.Alarm, alarm)
 	}
 	p.limb.sense(t.Now, t.Readings.Arm)
-	if t.Readings.Arm.Present {
-		vehicle, joints := t.Vehicle(), p.limb.reading
-		force, torque := p.limb.model.PaperInertia(joints.Angles, joints.Rates).Coupling(arm.Motion{Attitude: vehicle.Attitude, Rate: vehicle.Rate})
-		p.coupling, p.torque = force.Scale(1/p.vehicle.Vehicle.MassKg), torque
-	}
 	// Blobs seen far from the site are another torch's, or snow.
 	const near = 3.0
 	if p.visit != nil && (!t.Flying || p.visit.mean.position.Sub(t.Vehicle().Position).Norm() < near) {
@@ -132,7 +126,18 @@ func (p *Payload) Shift(jump geom.Vec3) {
 // Command implements [task.Payload].
 func (p *Payload) Command(t *task.Tick) {
 	t.Commands.Torch = p.burner.Command(t.Dt)
-	t.Commands.Torch.Coupling, t.Commands.ArmRates = p.torque, p.limb.rates
+	t.Commands.ArmRates = p.limb.rates
+	if !t.Readings.Arm.Present {
+		return
+	}
+	// The force is that of the paper's model. So is the torque in its variant;
+	// Falconer's adds the joints' acceleration, which it knows from its own command.
+	motion := arm.Motion{Attitude: t.Vehicle().Attitude, Rate: t.Vehicle().Rate}
+	force, torque := p.limb.model.PaperInertia(p.limb.reading.Angles, p.limb.reading.Rates).Coupling(motion)
+	if !p.vehicle.Control.Paper() && p.limb.fresh {
+		_, torque = p.limb.inertia().Coupling(motion)
+	}
+	p.coupling, t.Commands.Torch.Coupling = force.Scale(1/p.vehicle.Vehicle.MassKg), torque
 }
 
 // Lighting returns the hover set-point while a lighting's clock runs.

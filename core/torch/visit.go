@@ -42,7 +42,7 @@ const (
 )
 
 func newVisit(site mission.Site, vehicle *profile.Profile) *visit {
-	v := &visit{vehicle: vehicle, guide: &relativeGuide{}}
+	v := &visit{vehicle: vehicle, guide: &relativeGuide{cancelled: vehicle.Autopilot.CancelsCoupling}}
 	if vehicle.Control.Paper() {
 		v.guide = &paperGuide{}
 	}
