@@ -224,7 +224,7 @@ func (p *Payload) Show(t *task.Tick, snapshot *view.Snapshot) {
 		RightHipDeg: geom.Degrees(right.Hip), RightKneeDeg: geom.Degrees(right.Knee),
 	}
 	if p.mode == device.ClawsHyperextended {
-		shown.TiltDeg = geom.Degrees(-pitch(t))
+		shown.TiltDeg, shown.SupportCm2 = geom.Degrees(-pitch(t)), 1e4*p.legs.SupportPolygon(legs.Value.Joints).Area()
 		shown.TiltLimitDeg, shown.SlipDeg = geom.Degrees(p.pitchLimit()), geom.Degrees(p.legs.TippingAngle())
 	}
 	if w := p.walk; w != nil {

@@ -43,7 +43,7 @@ func (s *inertialSensors) sideways() float64 { return (s.forceNoise.X + s.forceN
 // smoothing is the time constant, in seconds, that tells drag from noise. It
 // errs long: noise that gets through is steered against as if it were wind.
 func (s *inertialSensors) smoothing() float64 {
-	return 3 * math.Sqrt(max(0, s.sideways()-quietForce)/gustJerk)
+	return 10 * math.Sqrt(max(0, s.sideways()-quietForce)/gustJerk)
 }
 
 // gyroTrust is how long, in seconds, the gyro's attitude is better than the autopilot's.
@@ -53,9 +53,11 @@ func (s *inertialSensors) gyroTrust() float64 {
 	return longestS * ratio * ratio
 }
 
+// drift returns the dead reckoning's noise densities. Smoothing takes the white
+// noise out, and leaves the camera to find what the wind and tilt error do.
 func (s *inertialSensors) drift() (acceleration, jerk geom.Vec3) {
-	const halfwayS = 0.3
-	white, smoothing := min(s.sideways(), quietForce), s.smoothing()
-	wander := gustJerk * smoothing / (smoothing + halfwayS)
+	const halfwayS, unseenJerk = 0.5, 0.12
+	smoothed := s.smoothing() / (s.smoothing() + halfwayS)
+	white, wander := min(s.sideways(), quietForce)*(1-smoothed), unseenJerk*smoothed
 	return geom.V(white, white, s.forceNoise.Z), geom.V(wander, wander, 0)
 }

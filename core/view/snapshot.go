@@ -189,6 +189,7 @@ type Claw struct {
 	LeftKneeDeg  float64 `json:"left_knee_deg"`
 	RightHipDeg  float64 `json:"right_hip_deg"`
 	RightKneeDeg float64 `json:"right_knee_deg"`
+	SupportCm2   float64 `json:"support_area_cm2"` // of the polygon under the feet
 	DistanceM    float64 `json:"distance_m"`
 	GoalM        float64 `json:"goal_m"`
 }
