@@ -17,7 +17,8 @@ import (
 type flight struct {
 	station  *station.Station
 	vehicle  *vehicle.Vehicle
-	recorder *logs.Recorder // nil for no log
+	devices  station.Devices // the vehicle, as the station reaches it
+	recorder *logs.Recorder  // nil for no log
 	now      time.Duration
 	commands device.Commands // of the last tick
 }
@@ -28,7 +29,7 @@ func newFlight(p *profile.Profile, m mission.Mission, seed uint64, faults []stri
 		return nil, usage.Error{Cause: err}
 	}
 	devices, err := vehicle.Open(vehicle.Simulated(p), owner, seed, faults, nil)
-	return &flight{station: owner, vehicle: devices}, err
+	return &flight{station: owner, vehicle: devices, devices: devices}, err
 }
 
 // tick runs one period, with a request unless its verb is empty, and returns any refusal.
@@ -38,14 +39,14 @@ func (f *flight) tick(request view.Request) (refusal error) {
 	if f.recorder != nil {
 		log.Run = f.recorder.State().Run // its faults must not make a seed fly differently
 	}
-	f.station.Sense(f.now, f.vehicle.Read(f.now), log)
+	f.station.Sense(f.now, f.devices.Read(f.now), log)
 	if request.Verb != "" {
 		refusal = f.station.Submit(request)
 	}
 	f.commands = f.station.Act()
-	f.vehicle.Write(f.now, f.commands)
+	f.devices.Write(f.now, f.commands)
 	if f.recorder != nil {
-		f.recorder.Record(f.now, f.station.Snapshot(), f.vehicle.Traffic())
+		f.recorder.Record(f.now, f.station.Snapshot(), f.devices.Traffic())
 	}
 	return refusal
 }
