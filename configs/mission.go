@@ -134,6 +134,7 @@ func buildMission(d *document) (mission.Mission, error) {
 			return mission.Mission{}, d.errorf("vehicle", "%v", err)
 		}
 	}
+	m.ReturnHeightLine = d.lines.find("return_height_m")
 	for name, point := range m.Points {
 		point.Line = d.lines.find(join("points", name))
 		m.Points[name] = point

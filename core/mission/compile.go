@@ -1,13 +1,10 @@
 package mission
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 
-	"falconer/core/device"
-	"falconer/core/geom"
 	"falconer/core/profile"
 )
 
@@ -17,21 +14,34 @@ func Compile(m Mission, vehicle *profile.Profile, survey Survey) (Plan, error) {
 	if len(m.Steps) == 0 || len(m.Steps) > MaxSteps {
 		return Plan{}, Error{m.File, 0, fmt.Sprintf("a mission needs 1 to %d [[step]] tables, not %d", MaxSteps, len(m.Steps))}
 	}
+	if err := m.checkPoints(); err != nil {
+		return Plan{}, err
+	}
 	c := compiler{mission: m, vehicle: vehicle, survey: survey, state: state{stance: grounded, claws: m.Claws}}
 	c.plan = Plan{Name: m.Name, ReturnHeight: m.ReturnHeightM, Unattended: m.Unattended, Claws: m.Claws}
 	c.plan.Flies = slices.ContainsFunc(m.Steps, func(s Step) bool { return s.Do == DoTakeoff })
 	for i, step := range m.Steps {
+		if step.Do == "" {
+			return Plan{}, Error{m.File, step.Line, `the step has no do key; add one such as do = "goto"`}
+		}
 		if err := c.compile(step, m.Steps[i+1:]); err != nil {
-			return Plan{}, Error{m.File, step.Line, fmt.Sprintf("%s: %v", step.Do, err)}
+			return Plan{}, m.errorAt(step, err)
 		}
 	}
 	if c.state.stance == airborne {
 		return Plan{}, Error{m.File, m.Steps[len(m.Steps)-1].Line, "the mission ends in the air; add a land, return or perch step"}
 	}
-	if top := vehicle.Fence.CeilingM - fenceMargin; c.plan.Flies && (m.ReturnHeightM < lowestFlight || m.ReturnHeightM > top) {
-		return Plan{}, Error{m.File, 0, fmt.Sprintf("a mission that flies needs return_height_m, from %g to %g under this fence", lowestFlight, top)}
+	if err := c.checkReturnHeight(); err != nil {
+		return Plan{}, err
+	}
+	if step, err := c.route.check(); err != nil {
+		return Plan{}, m.errorAt(step, err)
 	}
 	return c.plan, nil
+}
+
+func (m Mission) errorAt(step Step, err error) Error {
+	return Error{m.File, step.Line, fmt.Sprintf("%s: %v", step.Do, err)}
 }
 
 type compiler struct {
@@ -40,7 +50,10 @@ type compiler struct {
 	survey  Survey
 	plan    Plan
 	state   state
-	site    Site // of the last phase
+	route   route
+	site    Site    // of the last phase
+	walked  float64 // metres, along a heading that only the field knows
+	flameS  float64 // the least time for which the flame has been carried
 }
 
 func (c *compiler) compile(step Step, later []Step) error {
@@ -50,23 +63,50 @@ func (c *compiler) compile(step Step, later []Step) error {
 	if err := checkPayload(step, c.vehicle); err != nil {
 		return err
 	}
+	carriesFlame := c.state.lit
 	if err := c.state.advance(step, c.plan.Flies, c.vehicle); err != nil {
 		return err
 	}
-	site, err := c.locate(step)
+	site, frame, err := c.locate(step)
 	if err != nil {
 		return err
+	}
+	if err := c.checkBounds(step, site); err != nil {
+		return err
+	}
+	if carriesFlame {
+		if err := c.burn(step, site); err != nil {
+			return err
+		}
+	}
+	if c.plan.Flies {
+		c.route.add(step, site, frame, c.vehicle)
 	}
 	phases := c.expand(step)
 	if step.Name != "" {
 		phases[len(phases)-1].Name = step.Name
 	}
-	if step.Do == DoLight && !carriesFlameOn(step, later) {
+	if step.Do == DoLight && !needsFlame(later) {
 		phases = append(phases, Phase{Kind: Stow})
-		c.state.lit = false
+		c.state.lit, c.flameS = false, 0
 	}
 	for _, phase := range phases {
 		c.add(phase, site)
+	}
+	return nil
+}
+
+// burn counts the time that a step takes with the torch alight.
+func (c *compiler) burn(step Step, site Site) error {
+	c.flameS += site.Position.Sub(c.site.Position).Norm() / c.vehicle.Vehicle.SpeedMps
+	switch {
+	case step.Do == DoWait:
+		c.flameS += *step.Seconds
+	case step.Do == DoLight && c.plan.Flies:
+		c.flameS += c.vehicle.Torch.WatchS
+	}
+	if limit := c.vehicle.Torch.MaxBurnS; c.flameS >= limit {
+		return fmt.Errorf("the torch would burn for at least %.0f s, and torch.max_burn_s is %g; shorten the waits and legs between lightings", c.flameS, limit)
 	}
 	return nil
 }
@@ -116,133 +156,8 @@ func (c *compiler) expand(step Step) []Phase {
 	}
 }
 
-// carriesFlameOn reports whether the torch stays lit and out for a later step.
-func carriesFlameOn(step Step, later []Step) bool {
-	next := slices.IndexFunc(later, func(s Step) bool { return s.Do != DoGoto && s.Do != DoWait && s.Do != DoGate })
-	return step.Do == DoLight && next >= 0 && later[next].Do == DoLight && later[next].Fire == "make"
-}
-
-// checkKeys refuses a key that the action needs and lacks, or has and would ignore.
-func checkKeys(step Step) error {
-	flown := slices.Contains([]Action{DoGoto, DoGrasp, DoRelease, DoLight, DoPerch}, step.Do)
-	keys := []struct {
-		name                   string
-		given, allowed, needed bool
-	}{
-		{"a position", step.At != "" || step.placed(), flown, false},
-		{"heading_deg", step.HeadingDeg != nil, flown, false},
-		{"height_m", step.HeightM != nil, flown, step.Do == DoTakeoff},
-		{"seconds", step.Seconds != nil, false, step.Do == DoWait},
-		{"distance_m", step.DistanceM != nil, false, step.Do == DoWalk},
-		{"fire", step.Fire != "", false, step.Do == DoLight},
-		{"mode", step.Mode != device.ClawsUnknown, false, step.Do == DoSwitchClaws},
-		{"text", step.Text != "", false, step.Do == DoGate},
-	}
-	for _, key := range keys {
-		if key.needed && !key.given {
-			return fmt.Errorf("needs %s", key.name)
-		}
-		if key.given && !key.allowed && !key.needed {
-			return fmt.Errorf("does not take %s", key.name)
-		}
-	}
-	return nil
-}
-
-func checkPayload(step Step, vehicle *profile.Profile) error {
-	missing := func(payload string) error {
-		return fmt.Errorf("needs %s, which %s does not have", payload, vehicle.Name)
-	}
-	switch step.Do {
-	case "":
-		return errors.New("the step has no do key")
-	case DoGrasp, DoRelease:
-		if !vehicle.Gripper.Fitted {
-			return missing("a gripper")
-		}
-	case DoLight:
-		if !vehicle.Torch.Fitted {
-			return missing("a torch")
-		}
-	case DoPerch, DoUnperch, DoSwitchClaws:
-		if !vehicle.Claw.Fitted {
-			return missing("claws")
-		}
-	case DoWalk:
-		if !vehicle.Legs.Fitted {
-			return missing("legs")
-		}
-		if !vehicle.Legs.Supported() {
-			return errors.New("the legs cannot balance sideways; declare a boom or rail as legs.support")
-		}
-	}
-	return nil
-}
-
-// Heights in metres.
-const (
-	lowestFlight = 0.5
-	// fenceMargin keeps sites far enough inside the fence for stand-offs and gusts.
-	fenceMargin = 1.0
-)
-
-// locate returns where a step happens.
-func (c *compiler) locate(step Step) (Site, error) {
-	site := Site{Position: c.site.Position}
-	switch step.Do {
-	case DoReturn:
-		return Site{Position: geom.Down(-c.mission.ReturnHeightM)}, nil
-	case DoUnperch:
-		site.Position.Z -= c.vehicle.Control.StandOffM
-		return site, nil
-	case DoTakeoff, DoGoto, DoGrasp, DoRelease, DoLight, DoPerch:
-	default:
-		return site, nil
-	}
-	position, err := c.resolve(step, &site)
-	if err != nil {
-		return site, err
-	}
-	onTarget := step.Do != DoTakeoff && step.Do != DoGoto
-	if position.HeightM != nil {
-		site.Position.Z = -*position.HeightM
-	} else if onTarget && c.plan.Flies {
-		return site, errors.New("needs height_m, here or in its point")
-	}
-	if position.HeadingDeg != nil {
-		site.Heading, site.Oriented = geom.Wrap(geom.Radians(*position.HeadingDeg)), true
-	}
-	if !c.plan.Flies {
-		return site, nil
-	}
-	if step.Do == DoLight && !site.Oriented {
-		return site, errors.New("needs heading_deg, the way that the vehicle faces the torch")
-	}
-	return site, c.checkBounds(step.Do, site)
-}
-
-func (c *compiler) checkBounds(action Action, site Site) error {
-	fence, reach, height := c.vehicle.Fence, site.Position.Level().Norm(), -site.Position.Z
-	// Working on a target puts the landing gear this far below it, and the
-	// vehicle this far beside and above it on the way.
-	lowest, beside, above := lowestFlight, 0.0, 0.0
-	const groundClearance = 0.1
-	switch action {
-	case DoGrasp, DoRelease:
-		lowest, above = c.vehicle.Vehicle.GearHeightM-c.vehicle.Gripper.PositionM[2]+groundClearance, c.vehicle.Control.StandOffM
-	case DoPerch:
-		lowest, above = groundClearance, c.vehicle.Control.StandOffM
-	case DoLight:
-		work := c.vehicle.Arm.WorkPointM
-		lowest, beside, above = c.vehicle.Vehicle.GearHeightM-work[2]+lowestFlight, work[0]+c.vehicle.Control.StandOffM, work[2]
-	}
-	switch {
-	case reach+beside > fence.RadiusM-fenceMargin:
-		return fmt.Errorf("%.1f m out leaves the fence, whose radius is %g m; keep within %.1f m", reach, fence.RadiusM, fence.RadiusM-fenceMargin-beside)
-	case height+above > fence.CeilingM-fenceMargin:
-		return fmt.Errorf("%.1f m up leaves the fence, whose ceiling is %g m; keep below %.1f m", height, fence.CeilingM, fence.CeilingM-fenceMargin-above)
-	case height < lowest:
-		return fmt.Errorf("%.2f m is too near the ground; the least is %.2f m", height, lowest)
-	}
-	return nil
+// needsFlame reports whether the torch stays lit and out for one of the steps.
+func needsFlame(steps []Step) bool {
+	next := slices.IndexFunc(steps, func(s Step) bool { return s.Do != DoGoto && s.Do != DoWait && s.Do != DoGate })
+	return next >= 0 && steps[next].Do == DoLight && steps[next].Fire == "make"
 }

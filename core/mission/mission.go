@@ -27,8 +27,9 @@ type Mission struct {
 	Points map[string]Point `toml:"points"`
 	Steps  []Step           `toml:"step"`
 
-	File string `toml:"-"` // for errors
-	Text string `toml:"-"` // for the run log
+	File             string `toml:"-"` // for errors
+	Text             string `toml:"-"` // for the run log
+	ReturnHeightLine int    `toml:"-"` // zero if the key is absent
 }
 
 // Position is a place as a user gives it. A nil field was not given.

@@ -3,7 +3,6 @@ package mission
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"falconer/core/device"
 	"falconer/core/profile"
@@ -22,15 +21,21 @@ type state struct {
 	stance       stance
 	claws        device.ClawMode
 	holding, lit bool
+	// On the bench, hands carry the vehicle to its targets.
+	carried, walked bool
 }
 
 // advance refuses a step that is out of order.
 func (s *state) advance(step Step, flies bool, vehicle *profile.Profile) error {
 	before, after := s.stances(step.Do, flies)
 	if s.stance != before {
-		return fmt.Errorf("the vehicle must be %s, but here it is %s", before, s.stance)
+		return fmt.Errorf("the vehicle must be %s, but here it is %s; %s", before, s.stance, remedy(s.stance, before))
 	}
 	s.stance = after
+	s.carried, s.walked = s.carried || !flies && step.Do.hasTarget(), s.walked || step.Do == DoWalk
+	if s.carried && s.walked {
+		return errors.New("the legs must not move while hands may be carrying the vehicle; give the walk a bench mission of its own")
+	}
 	switch step.Do {
 	case DoGrasp:
 		if s.holding {
@@ -39,7 +44,7 @@ func (s *state) advance(step Step, flies bool, vehicle *profile.Profile) error {
 		s.holding = true
 	case DoRelease:
 		if !s.holding {
-			return errors.New("comes before any grasp, so there is nothing to release")
+			return errors.New("the gripper holds nothing to release; add a grasp step before this one")
 		}
 		s.holding = false
 	case DoLight:
@@ -60,6 +65,19 @@ func (s *state) advance(step Step, flies bool, vehicle *profile.Profile) error {
 	return nil
 }
 
+// remedy says how to get from one stance toward another.
+func remedy(from, to stance) string {
+	switch {
+	case to == perched:
+		return "add a perch step before this one"
+	case from == perched:
+		return "add an unperch step before this one"
+	case from == grounded:
+		return "add a takeoff step before this one"
+	}
+	return "add a land or return step before this one"
+}
+
 // stances returns where the vehicle must be for an action, and where that leaves it.
 func (s *state) stances(action Action, flies bool) (before, after stance) {
 	switch {
@@ -73,7 +91,7 @@ func (s *state) stances(action Action, flies bool) (before, after stance) {
 		return perched, airborne
 	case action == DoSwitchClaws || action == DoWalk:
 		return grounded, grounded
-	case action == DoGoto, flies && slices.Contains([]Action{DoGrasp, DoRelease, DoLight}, action):
+	case action == DoGoto, flies && action.hasTarget():
 		return airborne, airborne
 	}
 	return s.stance, s.stance

@@ -1,0 +1,129 @@
+package mission
+
+import (
+	"fmt"
+
+	"falconer/core/geom"
+	"falconer/core/profile"
+)
+
+// Lengths in metres.
+const (
+	// clearance is how far above a target the landing gear must pass.
+	clearance = 0.3
+	// berth, with the gear's height as a measure of the vehicle's size, is how
+	// far beside a parcel or a perch it must pass.
+	berth = 1.0
+	// torchBackOff is how far behind its working position the vehicle waits.
+	torchBackOff = 0.3
+)
+
+// route is the path of the landing gear, and the targets that stand in the field.
+type route struct {
+	gear    geom.Vec3 // where the steps so far leave it
+	frame   frame
+	lines   []straight
+	targets []post
+}
+
+// straight is one straight part of a step's path.
+type straight struct {
+	from, to geom.Vec3
+	frame    frame
+	step     Step
+}
+
+// post is the space that a target and its stand take, from the ground up.
+type post struct {
+	foot        geom.Vec3
+	frame       frame
+	radius, top float64
+	line        int
+}
+
+// add follows a step to its site.
+func (r *route) add(step Step, site Site, in frame, vehicle *profile.Profile) {
+	target := post{
+		foot: site.Position.Level(), frame: in, line: step.Line,
+		radius: berth + vehicle.Vehicle.GearHeightM, top: clearance - site.Position.Z,
+	}
+	over := func(height float64) geom.Vec3 { return site.Position.Sub(geom.Down(height)) }
+	switch step.Do {
+	case DoTakeoff, DoGoto:
+		r.fly(step, site.Position, in)
+	case DoLand:
+		r.fly(step, site.Position.Level(), in)
+	case DoReturn:
+		r.transit(step, site.Position, in)
+		r.fly(step, site.Position.Level(), in)
+	case DoGrasp, DoRelease:
+		belowJaws := vehicle.Vehicle.GearHeightM - vehicle.Gripper.PositionM[2]
+		r.transit(step, over(max(vehicle.Control.StandOffM-belowJaws, clearance)), in)
+	case DoPerch:
+		target.radius += vehicle.Vehicle.GearHeightM // for the rod's length
+		r.transit(step, over(vehicle.Control.StandOffM), in)
+	case DoLight:
+		work := vehicle.Arm.WorkPointM.Vec()
+		target.radius = work.Level().Norm()
+		back := geom.FromYaw(site.Heading).Apply(work.Level().Unit().Scale(-target.radius - torchBackOff))
+		r.transit(step, over(work.Z-vehicle.Vehicle.GearHeightM).Add(back), in)
+		r.gear = over(clearance).Add(back)
+	}
+	if step.Do.hasTarget() {
+		r.targets = append(r.targets, target)
+	}
+}
+
+// fly goes straight. Between two frames only its end is known.
+func (r *route) fly(step Step, to geom.Vec3, in frame) {
+	if in != r.frame {
+		r.gear = to
+	}
+	r.lines = append(r.lines, straight{from: r.gear, to: to, frame: in, step: step})
+	r.gear, r.frame = to, in
+}
+
+// transit climbs first and descends last, as the pilot does.
+func (r *route) transit(step Step, to geom.Vec3, in frame) {
+	cruise := geom.Down(min(r.gear.Z, to.Z))
+	r.gear = r.gear.Level().Add(cruise)
+	r.fly(step, to.Level().Add(cruise), in)
+	r.fly(step, to, in)
+}
+
+// check returns the first step that runs into a target.
+func (r *route) check() (Step, error) {
+	for _, line := range r.lines {
+		for _, target := range r.targets {
+			if !line.meets(target) {
+				continue
+			}
+			fix := fmt.Sprintf("go round it or above %.2f m with a goto", target.top)
+			switch line.step.Do {
+			case DoTakeoff, DoReturn:
+				fix = "move it away from the arming point"
+			case DoLand:
+				fix = "add a goto to clear ground first"
+			}
+			return line.step, fmt.Errorf("comes within %.2f m of the target of line %d; %s", target.radius, target.line, fix)
+		}
+	}
+	return Step{}, nil
+}
+
+func (s straight) meets(target post) bool {
+	low, high := s.from, s.to
+	if low.Z < high.Z {
+		low, high = high, low
+	}
+	topZ := rounding - target.top
+	if s.frame != target.frame || low.Z <= topZ {
+		return false
+	}
+	if high.Z < topZ {
+		high = low.Toward(high, (topZ-low.Z)/(high.Z-low.Z))
+	}
+	along, toTarget := high.Sub(low).Level(), target.foot.Sub(low).Level()
+	nearest := geom.Clamp(toTarget.Dot(along.Unit()), 0, along.Norm())
+	return toTarget.AddScaled(along.Unit(), -nearest).Norm() < target.radius-rounding
+}
