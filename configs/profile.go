@@ -79,6 +79,10 @@ func buildProfile(file *document, options Options) (*profile.Profile, error) {
 			*connection.Link = profile.SimLink
 		}
 	}
+	// A built-in vehicle's slip angle was measured on a round perch.
+	if !p.Perch.Round && lastToSet("perch.measured_slip_deg", layers[firstOwn:]) == nil {
+		p.Perch.MeasuredSlipDeg = 0
+	}
 	if err := checkProfile(p); err != nil {
 		return nil, blame(err, layers[firstOwn:], cmp.Or(options.File, p.Name))
 	}
@@ -146,13 +150,21 @@ func checkProfile(p *profile.Profile) error {
 func blame(err error, layers []*document, whole string) error {
 	var keyed profile.KeyError
 	if errors.As(err, &keyed) {
-		for _, layer := range slices.Backward(layers) {
-			if _, set := layer.lines[keyed.Key]; set {
-				return layer.errorf(keyed.Key, "%v", err)
-			}
+		if layer := lastToSet(keyed.Key, layers); layer != nil {
+			return layer.errorf(keyed.Key, "%v", err)
 		}
 	}
 	return fmt.Errorf("%s: %w", whole, err)
+}
+
+// lastToSet returns the layer that decides a key, or nil if none sets it.
+func lastToSet(key string, layers []*document) *document {
+	for _, layer := range slices.Backward(layers) {
+		if _, set := layer.lines[key]; set {
+			return layer
+		}
+	}
+	return nil
 }
 
 // Encode returns every setting as TOML that loads back to the same profile.

@@ -205,3 +205,13 @@ func FuzzProfile(f *testing.F) {
 		}
 	})
 }
+
+func TestAPerchThatIsNotRoundNeedsTheUsersOwnMeasurement(t *testing.T) {
+	options := Options{Vehicle: "percher", Sets: []string{"perch.round=false"}}
+	_, err := LoadProfile(options)
+	wantError(t, err, "needs perch.measured_slip_deg")
+	options.Sets = append(options.Sets, "perch.measured_slip_deg=12")
+	if got := mustLoad(t, options).Perch.MeasuredSlipDeg; got != 12 {
+		t.Errorf("the slip angle is %g", got)
+	}
+}

@@ -2,6 +2,8 @@ package profile
 
 import (
 	"fmt"
+	"math"
+	"slices"
 
 	"falconer/core/geom"
 	"falconer/core/vision"
@@ -37,19 +39,51 @@ func (p *Profile) Validate() error {
 }
 
 func (p *Profile) validateGripper() error {
-	g := p.Gripper
-	// Closing on nothing is told from contact by the angle, so the two must differ.
-	const room = 0.1
-	widest, narrowest := g.Linkage().Gap(geom.Radians(g.PreDeg)+room), g.Linkage().Gap(geom.Radians(g.MaxDeg)-room)
-	switch {
-	case p.Parcel.WidthM > widest || p.Parcel.WidthM < narrowest:
-		return KeyError{"parcel.width_m", fmt.Sprintf("these jaws grip widths from %.3f to %.3f m", narrowest, widest)}
+	const (
+		// Closing on nothing is told from contact by the angle, so the two must differ.
+		angleRoom = 0.1 // rad
+		// The open pads must pass both sides of the parcel in a gust.
+		sideRoom = 0.015 // m
+		// Past this share of the vehicle's mass, the sag keeps a release from settling.
+		heaviestShare = 0.3
+	)
+	g, box := p.Gripper, p.Parcel
+	widest := g.Linkage().Gap(geom.Radians(g.PreDeg)) - 2*sideRoom
+	narrowest := g.Linkage().Gap(geom.Radians(g.MaxDeg) - angleRoom)
+	switch bottom := g.PositionM[2] + box.HeightM/2; {
+	case widest < narrowest:
+		return KeyError{"gripper.pre_deg", "must be well below gripper.max_deg, or the jaws grip nothing"}
+	case box.WidthM > widest || box.WidthM < narrowest:
+		// Both are rounded inward, so that either can be typed as printed.
+		from, to := math.Ceil(1000*max(narrowest, 0))/1000, math.Floor(1000*widest)/1000
+		return KeyError{"parcel.width_m", fmt.Sprintf("these jaws grip widths from %.3f to %.3f m", from, to)}
+	case bottom >= p.Vehicle.GearHeightM:
+		return KeyError{"parcel.height_m", fmt.Sprintf("a held parcel reaches %.2f m down, so the vehicle would land on it; vehicle.gear_height_m is %g", bottom, p.Vehicle.GearHeightM)}
+	case box.MassKg > heaviestShare*p.Vehicle.MassKg:
+		return KeyError{"parcel.mass_kg", fmt.Sprintf("must be at most %g%% of vehicle.mass_kg, which is %g", 100*heaviestShare, p.Vehicle.MassKg)}
 	case g.OpenCount == g.ClosedCount:
 		return KeyError{"gripper.closed_count", "must differ from gripper.open_count"}
-	case len(p.Parcel.Markers.OffsetsM) == 0:
-		return KeyError{"parcel.markers.offsets_m", "needs at least one marker"}
 	}
-	return nil
+	return p.validateMarkers("parcel", box.Squares(), g.PositionM)
+}
+
+// validateMarkers wants a whole marker in view when the tool is on its target,
+// since contact is confirmed by sight.
+func (p *Profile) validateMarkers(target string, squares []vision.Square, tool Triple) error {
+	if len(squares) == 0 {
+		return KeyError{target + ".markers.offsets_m", "needs at least one marker"}
+	}
+	lens, mount := p.Camera.Lens(), p.Camera.Mount()
+	hidden := func(corner geom.Vec3) bool {
+		_, seen := lens.Project(mount.Unapply(tool.Vec().Add(corner)))
+		return !seen
+	}
+	for _, square := range squares {
+		if corners := square.Corners(); !slices.ContainsFunc(corners[:], hidden) {
+			return nil
+		}
+	}
+	return KeyError{target + ".markers.size_m", "no whole marker is in view at contact; use smaller or more central markers, or move the [camera]"}
 }
 
 func (p *Profile) validateTorch() error {
@@ -102,11 +136,15 @@ func (p *Profile) validateClaw() error {
 	if _, err := p.SlipAngle(); err != nil {
 		return KeyError{"perch.round", err.Error()}
 	}
-	if len(p.Perch.Markers.OffsetsM) == 0 {
-		return KeyError{"perch.markers.offsets_m", "needs at least one marker"}
-	}
 	if p.Claw.Actuator && !p.Legs.Fitted {
 		return KeyError{"claw.actuator", "the leg board drives it, so legs.fitted must be true"}
 	}
-	return nil
+	if p.Gripper.Fitted && p.Perch.Markers.overlaps(p.Parcel.Markers) {
+		return KeyError{"perch.markers.first_id", "the perch's marker ids must differ from the parcel's"}
+	}
+	return p.validateMarkers("perch", p.Perch.Squares(), p.Claw.PositionM)
+}
+
+func (r MarkerRow) overlaps(other MarkerRow) bool {
+	return max(r.FirstID, other.FirstID) < min(r.FirstID+len(r.OffsetsM), other.FirstID+len(other.OffsetsM))
 }

@@ -1,0 +1,72 @@
+package configs
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"testing"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"falconer/core/mission"
+	"falconer/core/profile"
+)
+
+// wantLoadedWhole checks that every value in the file is in what was loaded,
+// by writing that out again with the TOML library alone.
+func wantLoadedWhole[T mission.Mission | profile.Profile](t *testing.T, path string, loaded *T) {
+	t.Helper()
+	stored, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	written, err := toml.Marshal(loaded)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var want, got table
+	if err := errors.Join(toml.Unmarshal(stored, &want), toml.Unmarshal(written, &got)); err != nil {
+		t.Fatal(err)
+	}
+	wantWithin(t, "", want, got)
+}
+
+func wantWithin(t *testing.T, path string, want, got any) {
+	t.Helper()
+	switch want := want.(type) {
+	case table:
+		entries, _ := got.(table)
+		for key, value := range want {
+			wantWithin(t, join(path, key), value, entries[key])
+		}
+	case []any:
+		items, _ := got.([]any)
+		if len(items) != len(want) {
+			t.Fatalf("%s has %d values, want %d", path, len(items), len(want))
+		}
+		for i, item := range want {
+			wantWithin(t, element(path, i), item, items[i])
+		}
+	default:
+		if fmt.Sprint(got) != fmt.Sprint(want) {
+			t.Errorf("%s is %v, want %v", path, got, want)
+		}
+	}
+}
+
+func TestAFormat1ProfileLoadsWhole(t *testing.T) {
+	const path = "testdata/profile-format-1.toml"
+	wantLoadedWhole(t, path, mustLoad(t, Options{File: path}))
+}
+
+func TestAFormat1MissionLoadsWholeAndCompiles(t *testing.T) {
+	const path = "testdata/mission-format-1.toml"
+	m, err := LoadMission(path, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantLoadedWhole(t, path, &m)
+	if _, err := mission.Compile(m, mustLoad(t, Options{File: "testdata/profile-format-1.toml"}), mission.Survey{}); err != nil {
+		t.Error(err)
+	}
+}
