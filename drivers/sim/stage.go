@@ -71,6 +71,7 @@ func (s *stager) stage(phase mission.Phase, earlier, later []mission.Phase) {
 	case mission.Release:
 		if s.lastParcel != nil {
 			s.lastParcel.tray = new(s.ground.Add(phase.Site.Position))
+			w.judge.add(phase, releaseTask{s.lastParcel})
 		}
 	case mission.GetFire, mission.MakeFire:
 		s.stageTarget(phase)

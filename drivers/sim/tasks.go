@@ -34,17 +34,25 @@ type watchedTask interface {
 
 type parcelTask struct{ *parcel }
 
-func (t parcelTask) shortfall(w *World) string {
+func (t parcelTask) shortfall(*World) string {
 	switch {
 	case t.state == parcelWaiting && t.miss != "":
 		return "the parcel was not picked up: " + t.miss
 	case t.state == parcelWaiting:
 		return "the parcel was not picked up"
-	case t.state == parcelHeld && t.tray != nil:
-		return "the parcel was not released"
 	case t.state == parcelGone && t.tray == nil:
 		return "the parcel was not kept"
-	case t.state == parcelGone && w.judge.flies && *t.dropError > trayReach:
+	}
+	return ""
+}
+
+type releaseTask struct{ *parcel }
+
+func (t releaseTask) shortfall(w *World) string {
+	switch {
+	case t.state != parcelGone:
+		return "the parcel was not released"
+	case w.judge.flies && *t.dropError > trayReach:
 		return fmt.Sprintf("the parcel was let go %.2f m from its tray", *t.dropError)
 	}
 	return ""

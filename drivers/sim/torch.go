@@ -96,7 +96,9 @@ func (t *torch) exchangeHeat(dt float64, tip, wind geom.Vec3, targets []*target)
 			flux = 0
 		}
 		other.warm(dt, flux)
-		t.targetLit = t.targetLit || other == near && other.passed && other.pose.Position.Sub(tip).Norm() < signalRange
+		// A torch that the plan lights and later takes fire from is two targets in one place.
+		faced := other == near || near.kind == mission.GetFire && near.mooring == other.mooring
+		t.targetLit = t.targetLit || faced && other.passed && other.pose.Position.Sub(tip).Norm() < signalRange
 	}
 	return warmth
 }

@@ -174,3 +174,15 @@ func TestCabinCoolsWithoutItsHeater(t *testing.T) {
 	wantBetween(t, "the unheated cabin after 10 min", after(false), -2, -1.8)
 	wantBetween(t, "the heated cabin after 10 min", after(true), 26, 27)
 }
+
+func TestALitTorchSignalsAlthoughFireIsLaterTakenFromIt(t *testing.T) {
+	s := torchbearer.begin(t, flight(phaseAt(mission.MakeFire, 6, 0, 1.5), phaseAt(mission.GetFire, 6, 0, 1.5)))
+	s.unstow()
+	s.tipTo(s.targets[0], geom.Vec3{})
+	s.ignite()
+	s.until("the target burns", 30, func() bool { return s.targets[0].passed })
+	s.run(1)
+	if !s.torch.targetLit {
+		t.Error("its signal is not heard")
+	}
+}
