@@ -59,7 +59,7 @@ func TestArmPromptSaysWhatIsVouchedForAndLapses(t *testing.T) {
 	story(t, nil, func(o operator) {
 		o.press("a")
 		o.wait(9 * time.Second)
-		o.sees("ARM?", "claws are in perch mode", "lapses in 1 s")
+		o.sees("ARM?", "claws set to perched", "The motors will start", "lapses in 1 s")
 		o.wait(1100 * time.Millisecond)
 		o.sees("LAPSED")
 		o.press("y")

@@ -43,12 +43,22 @@ func (m *model) askConfirmation(request view.Request) {
 
 // question says what the operator is about to confirm, in the station's words if it has any.
 func question(request view.Request, snapshot *view.Snapshot) string {
+	const motors = "The motors will start. Is everyone clear?"
 	if request.Verb == snapshot.Next && snapshot.Prompt != "" {
+		switch {
+		case request.Verb == view.Arm:
+			return snapshot.Prompt + ". " + motors
+		case screen.Vouching(snapshot):
+			return "Only if you can see it yourself: " + snapshot.Prompt
+		}
 		return snapshot.Prompt
 	}
 	switch request.Verb {
 	case view.Arm:
-		return "The motors will start. Is everyone clear?"
+		if snapshot.Bench {
+			return "The mission will start, with the motors off."
+		}
+		return motors
 	case view.Disarm:
 		return "The motors will stop."
 	case view.Resume:

@@ -27,7 +27,7 @@ func TestExportShowsItsFolderAndHowToFetchIt(t *testing.T) {
 	term.press("e")
 	term.await(folder)
 	term.await(fmt.Sprintf("ssh -p %d 127.0.0.1 logs export %s", r.server.Addr().(*net.TCPAddr).Port, run))
-	term.await(run + ".zip")
+	term.await("> run.zip")
 	if len(must(filepath.Glob(filepath.Join(folder, "*.csv")))) == 0 {
 		t.Errorf("%s holds no CSV", folder)
 	}

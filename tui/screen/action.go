@@ -85,47 +85,6 @@ func (p *Prompt) rows(width int) []string {
 	return layout.Hang(" "+style.Badge(p.Title)+" ", text, layout.Strong, width-1)
 }
 
-// verbKeys are the keys for the verbs that can move a mission on.
-var verbKeys = map[view.Verb]string{
-	view.Arm: "a", view.Disarm: "d", view.Next: "n", view.Confirm: "n", view.Resume: "u",
-	view.Auto: "g", view.Land: "l", view.Return: "r",
-}
-
-// nextAction returns the badges and keys that lead the action line, and its text.
-func (s State) nextAction() (lead, text string) {
-	snap := s.Snapshot
-	switch {
-	case s.Stalled:
-		return layout.Alarm.Badge("LINK STALLED"), "This picture is old. Waiting for your terminal to answer."
-	case s.Silence > 0:
-		return layout.Alarm.Badge("NO STATION"), fmt.Sprintf("No news for %.0f s. Everything shown is old.", s.Silence.Seconds())
-	case snap.TakenOver:
-		lead = layout.Alarm.Badge("TAKEN OVER") + " "
-	case snap.Holding:
-		lead = layout.Warning.Badge("HOLDING") + " "
-	case snap.Auto && snap.Running:
-		lead = layout.Good.Badge("AUTO") + " "
-	case !snap.Running && snap.Outcome == view.OutcomeComplete:
-		lead = layout.Good.Badge("COMPLETE") + " "
-	}
-	text = snap.Detail
-	key, hasKey := verbKeys[snap.Next]
-	if hasKey {
-		lead += label("Next ") + layout.Accent.Badge(key)
-		text = firstText(snap.Prompt, string(snap.Next))
-		if (snap.Holding || snap.TakenOver) && snap.Detail != "" {
-			text += " (" + snap.Detail + ")"
-		}
-	} else {
-		lead += layout.Accent.Bold("▶ "+firstText(snap.Phase, "idle")) + " "
-		text = firstText(text, snap.Prompt)
-	}
-	if !snap.Running && snap.Outcome != "" && snap.Outcome != view.OutcomeComplete {
-		text += " (last mission: " + snap.Outcome + ")"
-	}
-	return lead, text
-}
-
 func firstText(text, otherwise string) string {
 	if text == "" {
 		return otherwise
@@ -166,16 +125,31 @@ func (s State) pageHints() []string {
 	case Checks, Messages, Help:
 		hints = append(hints, hint("↑↓", "scroll"))
 	}
-	if !snap.Running && !snap.Armed {
-		return append(hints, hint("a", "arm"), hint("n", "next"), hint("7", "missions"), hint("m", "mark"), hint("e", "export"))
-	}
-	flying := []string{hint("space", "hold"), hint("l", "land"), hint("r", "return"), hint("n", "next"), hint("g", "auto"),
-		hint("m", "mark"), hint("b", "abort"), hint("e", "export")}
 	if snap.Torch != nil && snap.Torch.Valve {
 		hints = append(hints, hint("x", "gas off"))
 	}
-	if snap.Armed && !snap.Flying {
-		hints = append(hints, hint("d", "disarm"))
+	return append(append(hints, s.missionHints()...), hint("m", "mark"), hint("e", "export"))
+}
+
+// missionHints leaves out the keys that the vehicle's state rules out.
+func (s State) missionHints() []string {
+	snap := s.Snapshot
+	var hints []string
+	add := func(when bool, key, does string) {
+		if when {
+			hints = append(hints, hint(key, does))
+		}
 	}
-	return append(hints, flying...)
+	commands, idle := !s.watching(), !snap.Running && !snap.Armed
+	add(commands && snap.Next == view.Arm, "a", "arm")
+	add(commands && snap.Armed && !snap.Flying, "d", "disarm")
+	add(snap.Running, "space", "hold")
+	add(commands && snap.Flying, "l", "land")
+	add(commands && snap.Flying, "r", "return")
+	add(commands && snap.Next != view.Arm, "n", "next")
+	add(commands && snap.Running, "g", "auto")
+	add(commands && snap.Running && !snap.Flying, "b", "abort")
+	add(idle && s.Page != Checks, "5", "checks")
+	add(idle && s.Page != Missions, "7", "missions")
+	return hints
 }

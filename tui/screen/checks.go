@@ -42,7 +42,7 @@ func (s State) preflightPanel() layout.Panel {
 			var rows []string
 			for _, check := range checks {
 				if !check.OK {
-					rows = append(rows, layout.Alarm.Bold("✗ "+check.Name)+" "+check.Detail)
+					rows = append(rows, layout.Alarm.Bold("✗ "+check.Name+":")+" "+check.Detail)
 				}
 			}
 			return rows
@@ -89,11 +89,23 @@ func (s State) checksHeight() int {
 func (s State) checksPage() []layout.Band {
 	checks := s.scrollPanel("Pre-flight", s.checkRows)
 	checks.Note = s.checksNote()
-	links := layout.Panel{Title: "Links", Share: 1, Draw: s.linkRows}
+	links := layout.Panel{Title: "Links", Note: s.droppedTicks(), Share: 1, Draw: s.linkRows}
 	return []layout.Band{
 		{Height: s.checksHeight(), Panels: []layout.Panel{checks}},
 		{Height: s.contentRows(2) - s.checksHeight(), Panels: []layout.Panel{links}},
 	}
+}
+
+// droppedTicks is the part of the header's count that no link accounts for.
+func (s State) droppedTicks() string {
+	var frames uint64
+	for _, link := range s.Snapshot.Links {
+		frames += link.Dropped
+	}
+	if s.Snapshot.Dropped <= frames {
+		return ""
+	}
+	return layout.Warning.Paint(fmt.Sprintf("ticks late or not logged: %d", s.Snapshot.Dropped-frames))
 }
 
 // linkRows lists the links, the faulty ones first.

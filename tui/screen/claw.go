@@ -80,9 +80,11 @@ func (s State) clawMode() string {
 	case claw.OnPerch:
 		return mode + " " + grip.mark("on the perch", layout.Good)
 	case claw.Mode == perched:
-		return mode + label(" off the perch")
-	default:
+		return mode + label(" pose, no grip")
+	case claw.Mode == hyperextended:
 		return mode
+	default:
+		return mode + label(" not confirmed")
 	}
 }
 

@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"fmt"
 	"slices"
 
 	"falconer/core/device"
@@ -39,15 +40,33 @@ func latestRows(messages []view.Message, width, height int) []string {
 
 func (s State) messagesPanel() layout.Panel {
 	return layout.Panel{Title: "Messages", Share: 58, Draw: func(width, height int) []string {
-		return latestRows(s.Snapshot.Messages, width, height)
+		return latestRows(folded(s.Snapshot.Messages), width, height)
 	}}
 }
 
+// folded shows a repeated message once, with its count, so that an impatient
+// key does not sweep everything else off the overview.
+func folded(messages []view.Message) []view.Message {
+	var kept []view.Message
+	count := 0
+	for i, message := range messages {
+		count++
+		if i+1 < len(messages) && messages[i+1].From == message.From && messages[i+1].Text == message.Text {
+			continue
+		}
+		if count > 1 {
+			message.Text += fmt.Sprintf(" (×%d)", count)
+		}
+		kept, count = append(kept, message), 0
+	}
+	return kept
+}
+
 func (s State) messagesPage() []layout.Band {
-	panel := s.messagesPanel()
-	if shown := s.messagesShown(); shown < len(s.Snapshot.Messages) {
+	panel, shown := s.messagesPanel(), s.messagesShown()
+	panel.Draw = func(width, height int) []string { return latestRows(s.Snapshot.Messages[:shown], width, height) }
+	if shown < len(s.Snapshot.Messages) {
 		panel.Note = layout.Warning.Paint("newer below: end follows them")
-		panel.Draw = func(width, height int) []string { return latestRows(s.Snapshot.Messages[:shown], width, height) }
 	}
 	return s.whole(panel)
 }

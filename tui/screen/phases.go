@@ -3,7 +3,6 @@ package screen
 import (
 	"fmt"
 
-	"falconer/core/view"
 	"falconer/tui/layout"
 )
 
@@ -39,7 +38,7 @@ func (s State) phaseRows(width int) []string {
 			name, right = layout.Accent.Bold("▶ "+phase.Name), ""
 		case snap.Running && i < snap.PhaseIndex:
 			name, right = layout.Good.Paint("✓ ")+label(phase.Name), ""
-		case !snap.Running && snap.Outcome == view.OutcomeComplete:
+		case s.complete():
 			name = layout.Good.Paint("✓ ") + phase.Name
 		}
 		rows[i] = layout.Spread(name, right, width)

@@ -115,7 +115,48 @@ func TestHeaderAndActionOnEveryPage(t *testing.T) {
 		s := standard(fake.Busy(), page)
 		s.Snapshot.CommanderID, s.Snapshot.Commander, s.Snapshot.Dropped = 9, "pilot", 3
 		s.Snapshot.TakenOver, s.Snapshot.Next = true, view.Resume
-		shows(t, s, "SIMULATED", "watching · pilot commands", "3 dropped", "TAKEN OVER", "Next  u", "(holding the tip", "^K stop")
+		shows(t, s, "SIMULATED", "watching · pilot commands", "3 dropped", "TAKEN OVER", "for the commander", "(holding the tip", "t take", "^K stop")
+		s.Snapshot.CommanderID = s.Console
+		shows(t, s, "in command", "Next  u")
+	}
+}
+
+func TestTheActionLineOffersOnlyTheKeyThatComesNext(t *testing.T) {
+	failing, vouching, gate, complete := fake.Lab(), fake.Busy(), fake.Busy(), fake.Lab()
+	failing.Checks[4] = view.Check{Name: "disk", Detail: "full"}
+	vouching.Next, vouching.Prompt = view.Confirm, "It burns"
+	gate.Next, gate.Prompt, gate.Waiting = view.Confirm, "Hands clear", true
+	complete.Outcome = view.OutcomeComplete
+	for _, c := range []struct {
+		snapshot    *view.Snapshot
+		want, avoid string
+	}{
+		{failing, "NOT READY  disk: full", "Next"},
+		{vouching, "holding the tip on the target (n only if it burns)", "Next"},
+		{gate, "Next  n  Hands clear", "only if"},
+		{complete, "COMPLETE  Next  e  Export the run. a starts again", "l land"},
+	} {
+		s := standard(c.snapshot, Overview)
+		if shows(t, s, c.want); strings.Contains(text(s), c.avoid) {
+			t.Errorf("%q shows in\n%s", c.avoid, text(s))
+		}
+	}
+}
+
+func TestTheChecksPageAccountsForEveryDrop(t *testing.T) {
+	s := standard(fake.Lab(), Checks)
+	s.Snapshot.Dropped, s.Snapshot.Links[1].Dropped = 5, 3
+	shows(t, s, "5 dropped", "3 dropped", "not logged: 2")
+}
+
+func TestRepeatsDoNotSweepTheOverviewsMessagesAway(t *testing.T) {
+	s := standard(fake.Busy(), Overview)
+	for range 9 {
+		s.Snapshot.Messages = append(s.Snapshot.Messages, view.Message{From: "pilot", Text: "next refused"})
+	}
+	shows(t, s, "mark: first try", "next refused (×9)")
+	if s.Page = Messages; strings.Count(text(s), "next refused") != 9 {
+		t.Error(text(s))
 	}
 }
 

@@ -105,15 +105,19 @@ func (s State) tipError() string {
 func (s State) tipGauge(width int) string {
 	_, target := s.torchQuality()
 	band := label(fmt.Sprintf(" %.0f cm", view.TipBandM*100))
-	if target != fresh {
-		return label("band") + band
+	errorM := 0.0 // the gauge stands empty, beside a figure that says why
+	if target == fresh {
+		errorM = s.Snapshot.Torch.TipErrorM
 	}
-	return target.gauge(s.Snapshot.Torch.TipErrorM, view.TipBandM, width) + band
+	return fresh.gauge(errorM, view.TipBandM, width) + band
 }
 
 func (s State) markers() string {
 	torch := s.Snapshot.Torch
 	own, target := s.torchQuality()
+	if target == absent && own == fresh && torch.Markers == 0 {
+		return label("not seen")
+	}
 	age := qualityOf(target == fresh, false) // a stale age would understate itself
 	return own.number("%.0f", float64(torch.Markers)) + label(", ") + age.number("%.2f s", torch.MarkerAgeS)
 }
@@ -132,8 +136,10 @@ func (s State) valve() string {
 	switch torch := s.Snapshot.Torch; {
 	case torch.Valve:
 		return own.mark("OPEN", layout.Warning+layout.Strong)
-	case torch.Latched:
+	case torch.Latched && s.Snapshot.Armed:
 		return own.mark("LATCHED", layout.Alarm)
+	case torch.Latched: // as after every disarm
+		return own.mark("latched", layout.Normal)
 	default:
 		return own.mark("shut", layout.Normal)
 	}

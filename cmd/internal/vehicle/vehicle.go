@@ -5,6 +5,7 @@ package vehicle
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"falconer/cmd/internal/usage"
@@ -112,19 +113,24 @@ func (v *Vehicle) Read(now time.Duration) *device.Readings {
 		v.World.Follow(pose.Place, pose.Altitude, pose.Attitude, pose.Velocity, truth.At, readings.Autopilot.Status.Value.Armed)
 	}
 	if ended {
-		readings.Notices = append(readings.Notices, report(v.World.Verdict()))
+		readings.Notices = append(readings.Notices, report(v.World.Verdict())...)
 	}
 	return readings
 }
 
-// report tells the operator of a rehearsal what truly happened.
-func report(verdict sim.Verdict) device.Notice {
+// report tells the operator of a rehearsal what truly happened. The verdict
+// comes last, since a tour's figures fill the overview's messages.
+func report(verdict sim.Verdict) []device.Notice {
 	notice := device.Notice{From: "simulator", Severity: device.Info, Text: "success"}
 	if !verdict.Done || !verdict.Safe {
 		notice.Severity, notice.Text = device.Warning, verdict.Reason
 	}
+	var figures []string
 	for _, metric := range verdict.Metrics.List() {
-		notice.Text += fmt.Sprintf(", %s %.3g", metric.Name, metric.Value)
+		figures = append(figures, fmt.Sprintf("%s %.3g", metric.Name, metric.Value))
 	}
-	return notice
+	if figures == nil {
+		return []device.Notice{notice}
+	}
+	return []device.Notice{{From: notice.From, Severity: device.Info, Text: strings.Join(figures, ", ")}, notice}
 }

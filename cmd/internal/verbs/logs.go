@@ -16,6 +16,7 @@ import (
 	"falconer/cmd/internal/usage"
 	"falconer/core/view"
 	"falconer/logs"
+	"falconer/tui"
 )
 
 // Exporter writes the log at path as one stream.
@@ -100,6 +101,7 @@ func (c *call) sendRun(ctx context.Context) error {
 	if err != nil {
 		return BlameRun(err)
 	}
+	tui.AwaitLog(ctx, path)
 	return export(ctx, path, c.stdout)
 }
 
@@ -109,6 +111,7 @@ func (c *call) export(ctx context.Context) error {
 		return err
 	}
 	folder := filepath.Join(c.ExportDir, strings.TrimSuffix(filepath.Base(path), logs.Extension))
+	tui.AwaitLog(ctx, path)
 	if _, err := logs.ExportCSV(ctx, path, folder); err != nil {
 		return err
 	}

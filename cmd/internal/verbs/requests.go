@@ -199,5 +199,5 @@ func atGate(s *view.Snapshot) (bool, error) {
 	case s.TakenOver || (s.Holding && !s.Waiting):
 		return false, errors.New(progress(s))
 	}
-	return s.Waiting || s.Next.NeedsConfirmation(), nil
+	return s.Waiting, nil
 }

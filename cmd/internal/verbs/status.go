@@ -5,9 +5,11 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math"
 	"strings"
 
 	"falconer/core/view"
+	"falconer/tui/screen"
 )
 
 const statusMessages = 5
@@ -33,11 +35,13 @@ func summary(s *view.Snapshot) string {
 	}
 	row("Vehicle", "%s%s: %s", s.Vehicle, when(s.Simulated, " (SIMULATED)"), condition(s))
 	row("Mission", "%s: %s", cmp.Or(s.Mission, "none"), progress(s))
-	if s.Next != "" {
+	if screen.Vouching(s) {
+		row("If seen", "confirm --yes: %s", s.Prompt)
+	} else if s.Next != "" {
 		row("Next", "%s%s: %s", s.Next, when(s.Next.NeedsConfirmation(), " --yes"), s.Prompt)
 	}
 	if f := s.Flight; f.Known {
-		row("Position", "%.1f m north, %.1f m east, %.1f m up, heading %.0f°%s", f.NorthM, f.EastM, f.HeightM, f.HeadingDeg, when(f.Stale, fmt.Sprintf(" (STALE, %.1f s old)", f.AgeS)))
+		row("Position", "%.1f m north, %.1f m east, %.1f m up, heading %.0f°%s", tenths(f.NorthM), tenths(f.EastM), tenths(f.HeightM), math.Mod(math.Round(f.HeadingDeg)+360, 360), when(f.Stale, fmt.Sprintf(" (STALE, %.1f s old)", f.AgeS)))
 		row("Autopilot", "%s in %s, battery %.1f V%s", f.Firmware, f.Mode, f.BatteryV, when(f.Gauged, fmt.Sprintf(", %.0f%%", f.BatteryPct)))
 	}
 	if g := s.Gripper; g != nil {
@@ -60,8 +64,13 @@ func summary(s *view.Snapshot) string {
 		row("Dropped", "%d frames, log records and ticks", s.Dropped)
 	}
 	for _, check := range s.Checks {
-		if !check.OK {
+		if !check.OK && !s.Armed { // a burning torch fails pre-flight, and is no fault in the air
 			row("Failed", "%s: %s", check.Name, check.Detail)
+		}
+	}
+	for _, link := range s.Links {
+		if link.Fault != "" && s.Armed {
+			row("Failed", "%s: %s", link.Name, link.Fault)
 		}
 	}
 	for _, message := range s.Messages[max(0, len(s.Messages)-statusMessages):] {
@@ -69,6 +78,9 @@ func summary(s *view.Snapshot) string {
 	}
 	return text.String()
 }
+
+// tenths rounds a figure. Adding zero turns -0 into 0.
+func tenths(value float64) float64 { return math.Round(value*10)/10 + 0 }
 
 func when(condition bool, text string) string {
 	if condition {

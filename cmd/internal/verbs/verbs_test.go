@@ -181,6 +181,8 @@ func TestWait(t *testing.T) {
 	run(t, station, "wait --timeout 1.5").expect(t, 1, "timed out after 1.5 s", 1500*time.Millisecond)
 	run(t, flight("aborted"), "wait --for end").expect(t, 1, "the mission ended: aborted", time.Minute)
 	run(t, new(storyStation), "wait").expect(t, 1, "no mission is under way", 0)
+	lighting := &storyStation{story: func(_ time.Duration, s *view.Snapshot) { s.Running, s.Next = true, view.Confirm }}
+	run(t, lighting, "wait --timeout 2").expect(t, 1, "timed out", 2*time.Second)
 	held := &storyStation{story: func(_ time.Duration, s *view.Snapshot) { s.Running, s.Holding = true, true }}
 	run(t, held, "wait").expect(t, 1, "holding", 0)
 }

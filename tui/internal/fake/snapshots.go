@@ -12,7 +12,7 @@ func Lab() *view.Snapshot {
 	return &view.Snapshot{
 		Status: view.Status{
 			TimeS: 4, Vehicle: "lab", Variant: "ours", Simulated: true, Ready: true, Mission: "tour",
-			Next: view.Arm, Prompt: "Arm: everyone is clear and the claws are in perch mode",
+			Next: view.Arm, Prompt: "Arm for tour, with the claws set to perched",
 		},
 		Flight:  view.Flight{Known: true, Firmware: "px4", Mode: "HOLD", BatteryV: 50.2, BatteryPct: 98, Gauged: true},
 		Gripper: &view.Gripper{State: "open", ContactDeg: 57.3, MaxDeg: 68.8, GapM: 0.22, OpenGapM: 0.22, ParcelM: 0.128, ThresholdA: 0.6},

@@ -1,0 +1,100 @@
+package screen
+
+import (
+	"fmt"
+	"strings"
+
+	"falconer/core/view"
+	"falconer/tui/layout"
+)
+
+// verbKeys are the keys for the verbs that can move a mission on.
+var verbKeys = map[view.Verb]string{
+	view.Arm: "a", view.Disarm: "d", view.Next: "n", view.Confirm: "n", view.Resume: "u",
+	view.Auto: "g", view.Land: "l", view.Return: "r",
+}
+
+// Vouching reports whether a phase under way would take the operator's word
+// for something. Unlike a gate, it may well go on without an answer.
+func Vouching(snap *view.Snapshot) bool {
+	return snap.Next == view.Confirm && snap.Running && !snap.Waiting && !snap.Holding
+}
+
+// nextAction returns the badges and keys that lead the action line, and its text.
+func (s State) nextAction() (lead, text string) {
+	switch {
+	case s.Stalled:
+		return layout.Alarm.Badge("LINK STALLED"), "This picture is old. Waiting for your terminal to answer."
+	case s.Silence > 0:
+		return layout.Alarm.Badge("NO STATION"), fmt.Sprintf("No news for %.0f s. Everything shown is old.", s.Silence.Seconds())
+	}
+	lead, text = s.nextStep()
+	if badge := s.missionBadge(); badge != "" {
+		lead = badge + " " + lead
+	}
+	if snap := s.Snapshot; !snap.Running && snap.Outcome != "" && !s.complete() {
+		text += " (last mission: " + snap.Outcome + ")"
+	}
+	return lead, text
+}
+
+func (s State) complete() bool {
+	return !s.Snapshot.Running && s.Snapshot.Outcome == view.OutcomeComplete
+}
+
+func (s State) missionBadge() string {
+	switch snap := s.Snapshot; {
+	case snap.TakenOver:
+		return layout.Alarm.Badge("TAKEN OVER")
+	case snap.Holding:
+		return layout.Warning.Badge("HOLDING")
+	case snap.Auto && snap.Running:
+		return layout.Good.Badge("AUTO")
+	case s.complete():
+		return layout.Good.Badge("COMPLETE")
+	default:
+		return ""
+	}
+}
+
+// nextStep offers a key only if the station would take it.
+func (s State) nextStep() (lead, text string) {
+	snap := s.Snapshot
+	offer := func(key string) string { return label("Next ") + layout.Accent.Badge(key) }
+	doing := layout.Accent.Bold("▶ "+firstText(snap.Phase, "idle")) + " "
+	key, hasKey := verbKeys[snap.Next]
+	failed, blocked := s.blockingCheck()
+	switch {
+	case s.complete() && s.beforeArming() && hasKey && !snap.TakenOver:
+		return offer("e"), "Export the run. " + key + " starts again, and 7 picks a mission."
+	case blocked:
+		return layout.Alarm.Badge("NOT READY"), failed.Name + ": " + failed.Detail
+	case Vouching(snap):
+		return doing, snap.Detail + " (n only if " + strings.ToLower(snap.Prompt) + ")"
+	case !hasKey:
+		return doing, firstText(snap.Detail, snap.Prompt)
+	}
+	text = firstText(snap.Prompt, string(snap.Next))
+	if (snap.Holding || snap.TakenOver) && snap.Detail != "" {
+		text += " (" + snap.Detail + ")"
+	}
+	if snap.Next == view.Next && snap.Armed && !snap.Flying {
+		text += " (an idle autopilot soon disarms)"
+	}
+	if s.watching() {
+		return label("Next, for the commander:"), text
+	}
+	return offer(key), text
+}
+
+// blockingCheck returns the first failed check, if that is what the mission waits for.
+func (s State) blockingCheck() (view.Check, bool) {
+	if s.beforeArming() && !s.Snapshot.TakenOver {
+		for _, check := range s.Snapshot.Checks {
+			if !check.OK {
+				return check, true
+			}
+		}
+	}
+	return view.Check{}, false
+}
