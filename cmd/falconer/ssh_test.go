@@ -1,0 +1,121 @@
+package main
+
+import (
+	"crypto/ed25519"
+	"errors"
+	"net"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/crypto/ssh"
+)
+
+// server is a simulated station that one key may fly over SSH.
+type server struct {
+	computer
+	address string
+	key     ssh.Signer
+}
+
+func newKey() ssh.Signer {
+	_, private, _ := ed25519.GenerateKey(nil)
+	return must(ssh.NewSignerFromKey(private))
+}
+
+func (c computer) serve(flags string) server {
+	c.Helper()
+	key := newKey()
+	if err := os.WriteFile(c.state.AuthorizedKeys(), ssh.MarshalAuthorizedKey(key.PublicKey()), 0o600); err != nil {
+		c.Fatal(err)
+	}
+	return server{computer: c, key: key, address: c.start("serve --listen 127.0.0.1:0 "+flags, `SSH listens on (\S+)\n`)}
+}
+
+// login returns a client and the TCP connection under it.
+func (s server) login(key ssh.Signer) (*ssh.Client, *net.TCPConn, error) {
+	hostKey := must(ssh.ParsePrivateKey(must(os.ReadFile(s.state.HostKey()))))
+	wire := must(net.Dial("tcp", s.address))
+	connection, channels, requests, err := ssh.NewClientConn(wire, s.address, &ssh.ClientConfig{
+		User: "pilot", Auth: []ssh.AuthMethod{ssh.PublicKeys(key)}, HostKeyCallback: ssh.FixedHostKey(hostKey.PublicKey()),
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	return ssh.NewClient(connection, channels, requests), wire.(*net.TCPConn), nil
+}
+
+// connect opens a console. Cut resets its TCP connection, with no word to the server.
+func (s server) connect() (term *terminal, cut func()) {
+	s.Helper()
+	client, wire, err := s.login(s.key)
+	if err != nil {
+		s.Fatal(err)
+	}
+	session := must(client.NewSession())
+	term = newTerminal(s.T, must(session.StdoutPipe()), must(session.StdinPipe()), client.Close)
+	if err := errors.Join(wire.SetLinger(0), session.RequestPty("xterm-256color", rows, columns, nil), session.Shell()); err != nil {
+		s.Fatal(err)
+	}
+	term.await("in command")
+	return term, func() { _ = wire.Close() }
+}
+
+func TestParcelOverSSHSurvivesCutConnections(t *testing.T) {
+	const (
+		run = "0001-parcel"
+		// outage is long enough for the station to count its operator as gone.
+		outage = 4 * time.Second
+		// longestGapS is well inside the 0.5 s after which an autopilot gives up on its setpoints.
+		longestGapS = 0.3
+	)
+	s := newComputer(t).serve("--sim --mission parcel")
+	if _, _, err := s.login(newKey()); err == nil || !strings.Contains(err.Error(), "unable to authenticate") {
+		t.Errorf("an unknown key got %v", err)
+	}
+	console, cut := s.connect()
+	loseConnection := func(name string) {
+		console.mark("cut " + name)
+		cut()
+		time.Sleep(outage)
+		console, cut = s.connect()
+		console.mark("cut over " + name)
+	}
+	console.arm()
+	console.step("takeoff", "approach")
+	loseConnection("under way")
+	console.step("grasp")
+	console.await(gate("carry"))
+	loseConnection("at a gate")
+	console.await("FLYING", gate("carry"), "✓ grasp", "holding")
+	console.step("carry", "release", "depart", "land")
+	console.await("COMPLETE", "DISARMED", "simulator: success")
+	console.press("e")
+	console.await("EXPORTED")
+
+	marks := s.exported(run, "messages").where("text", startingWith("mark: cut")).numbers("time_s")
+	if len(marks) != 4 {
+		t.Fatalf("the cuts are marked at %v", marks)
+	}
+	streams := map[string]table{
+		"setpoints": s.exported(run, "setpoint").where("steering", known),
+		"flight":    s.exported(run, "flight").where("stale", startingWith("false")),
+		"gripper":   s.exported(run, "gripper").where("stale", startingWith("false")),
+	}
+	for _, span := range [][]float64{marks[:2], marks[2:]} {
+		from, to := span[0], span[1]
+		if alone := s.exported(run, "status").where("time_s", between(from, to)).where("attached", startingWith("false")); len(alone.rows) == 0 {
+			t.Errorf("the station did not miss its operator from %.1f to %.1f s", from, to)
+		}
+		for name, stream := range streams {
+			gap := stream.longestGap(from, to)
+			t.Logf("%s: longest gap %.3f s in a cut of %.1f s", name, gap, to-from)
+			if gap > longestGapS {
+				t.Errorf("%s: a gap of over %g s", name, longestGapS)
+			}
+		}
+	}
+	s.expectGrip(run)
+	s.expectSuccess(run)
+}

@@ -1,0 +1,138 @@
+package main
+
+import (
+	"io"
+	"regexp"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/charmbracelet/x/vt"
+	"github.com/creack/pty"
+)
+
+const columns, rows = 80, 24
+
+// terminal is a console as its operator sees it, through a terminal emulator.
+type terminal struct {
+	*testing.T
+	closed   chan struct{} // once the console's output has ended
+	mu       sync.Mutex
+	emulator *vt.Emulator
+}
+
+// newTerminal shows a console's output, and sends it keys and the answers to its queries.
+func newTerminal(t *testing.T, output io.Reader, input io.Writer, hangUp func() error) *terminal {
+	term := &terminal{T: t, closed: make(chan struct{}), emulator: vt.NewEmulator(columns, rows)}
+	var copiers sync.WaitGroup
+	copiers.Go(func() {
+		_, _ = io.Copy(term, output)
+		close(term.closed)
+	})
+	copiers.Go(func() {
+		_, _ = io.Copy(input, term.emulator)
+		_, _ = io.Copy(io.Discard, term.emulator) // unread answers would block the emulator
+	})
+	t.Cleanup(func() {
+		_ = hangUp()
+		_ = term.emulator.InputPipe().(io.Closer).Close()
+		copiers.Wait()
+	})
+	return term
+}
+
+// openConsole runs the bare command in a pseudo-terminal.
+func (c computer) openConsole(args ...string) *terminal {
+	command := c.command(c.Context(), args...)
+	master := must(pty.StartWithSize(command, &pty.Winsize{Cols: columns, Rows: rows}))
+	term := newTerminal(c.T, master, master, master.Close)
+	c.Cleanup(func() { _ = command.Wait() })
+	return term
+}
+
+func (t *terminal) Write(output []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.emulator.Write(output)
+}
+
+func (t *terminal) screen() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.emulator.String()
+}
+
+func (t *terminal) shows(pattern string) bool {
+	return regexp.MustCompile(pattern).MatchString(t.screen())
+}
+
+// await waits until the screen matches every pattern at once.
+func (t *terminal) await(patterns ...string) {
+	t.Helper()
+	all := func() bool {
+		screen := t.screen()
+		for _, pattern := range patterns {
+			if !regexp.MustCompile(pattern).MatchString(screen) {
+				return false
+			}
+		}
+		return true
+	}
+	if !eventually(all) {
+		t.Fatalf("the screen never showed %s:\n%s", strings.Join(patterns, " and "), t.screen())
+	}
+}
+
+func (t *terminal) press(keys string) { must(io.WriteString(t.emulator.InputPipe(), keys)) }
+
+// answer waits for a prompt and presses keys. It presses them again only if the
+// console asks for that, as it does after the machine has stood still.
+func (t *terminal) answer(prompt, keys string) {
+	t.Helper()
+	const stalled = "through a stalled link"
+	t.await(prompt)
+	t.press(keys)
+	answered := func() bool {
+		if t.shows(stalled) {
+			t.press(keys)
+			time.Sleep(time.Second) // sooner, it would count as a held key
+		}
+		return !t.shows(prompt)
+	}
+	if !eventually(answered) {
+		t.Fatalf("%q did not answer %s:\n%s", keys, prompt, t.screen())
+	}
+}
+
+func (t *terminal) arm() {
+	t.Helper()
+	t.await(`all \d+ pass`, "in command")
+	t.answer("DISARMED", "ay")
+}
+
+// step starts each phase at its gate.
+func (t *terminal) step(phases ...string) {
+	t.Helper()
+	for _, phase := range phases {
+		t.answer(gate(phase), "n")
+	}
+}
+
+func gate(phase string) string { return `Next +n +Start ` + phase }
+
+func (t *terminal) mark(note string) {
+	t.Helper()
+	t.press("m" + note + "\r")
+	t.await("mark: " + note)
+}
+
+func (t *terminal) leave() {
+	t.Helper()
+	t.press("q")
+	select {
+	case <-t.closed:
+	case <-time.After(patience):
+		t.Fatalf("the console did not end:\n%s", t.screen())
+	}
+}
