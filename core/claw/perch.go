@@ -133,19 +133,23 @@ func calm(t *task.Tick, alignment approach.Alignment) bool {
 
 func (p *perching) unload(t *task.Tick) task.Progress {
 	const (
-		rampS, proveS = 1.5, 0.6
-		firstLoad     = 0.25 // enough for the claws to grip at once
-		sinkLimit     = 0.02 // metres below the rod's top, for the paper's claw
+		rampS, proveS     = 1.5, 0.6
+		escapeS           = 0.35       // from deciding to go around to being off the rod
+		slipRate, settleS = 0.12, 0.25 // rad/s, once the touchdown has died away
+		firstLoad         = 0.25       // enough for the claws to grip at once
+		sinkLimit         = 0.02       // metres below the rod's top, for the paper's claw
 	)
 	alignment, seen := p.descent.Alignment(t)
 	tilt := math.Abs(p.tilt(t))
 	switch {
 	case !seen:
 		return p.missed(t, approach.ErrLost.Error())
-	case tilt > p.tiltLimit():
-		return p.missed(t, fmt.Sprintf("a tilt of %.1f° used up the margin", geom.Degrees(tilt)))
+	case max(tilt, math.Abs(p.tilt(t)-escapeS*t.Vehicle().Rate.Y)) > p.tiltLimit():
+		return p.missed(t, fmt.Sprintf("the tilt, %.1f° now, is using up the margin", geom.Degrees(tilt)))
 	case p.spentS > rampS/2 && math.Abs(p.imbalance(t)) > restShare*p.tiltLimit():
 		return p.missed(t, fmt.Sprintf("a tilt of %.1f° is too far out of balance to take off from", geom.Degrees(tilt)))
+	case math.Abs(t.Vehicle().Rate.Y) > slipRate && p.spentS > settleS:
+		return p.missed(t, "the claws are slipping")
 	case math.Abs(alignment.Offset.Z) > sinkLimit*math.Sqrt(p.vehicle.Claw.Scale) || math.Abs(alignment.Offset.X) > 2*p.window():
 		return p.missed(t, "the claws are not on the perch")
 	}
@@ -172,5 +176,6 @@ func (p *perching) missed(t *task.Tick, why string) task.Progress {
 	t.Say(device.Warning, "going around: "+why)
 	p.miss = why
 	p.enter(goingAround)
+	p.goAround(t)
 	return task.Doing("going around")
 }

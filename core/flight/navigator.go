@@ -23,6 +23,9 @@ type State struct {
 	Course geom.Vec3
 	// Drag is the level acceleration that thrust does not explain, unfiltered.
 	Drag geom.Vec3
+	// SmoothingS is the time over which the accelerometer must be averaged to
+	// be believed. It is zero on a vehicle that vibrates little.
+	SmoothingS float64
 	// Inertial is smooth from one instant to the next, which the rest is not.
 	Inertial Inertial
 }
@@ -142,7 +145,7 @@ func (n *Navigator) integrate(attitude device.Sample[device.Attitude], force dev
 	} else {
 		next.Attitude = next.Attitude.Mul(geom.Exp(gap.Vee().Scale(geom.LagFraction(dt, n.sensors.gyroTrust())))).Orthonormal()
 	}
-	n.State.Drag = geom.Vec3{}
+	n.State.Drag, n.State.SmoothingS = geom.Vec3{}, n.sensors.smoothing()
 	if force.Fresh(attitude.At, StaleAfter) {
 		// Taking the thrust axis from the autopilot counts its quick tilt errors as drag, to be cancelled alike.
 		specific, thrustAxis := next.Attitude.Apply(n.sensors.force), reported.Column(2)

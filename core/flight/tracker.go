@@ -56,7 +56,7 @@ func (t *tracker) observe(dt float64, firmware device.Firmware, state *State, la
 	t.drag = t.drag.Toward(state.Drag, geom.LagFraction(dt, t.windFilterS))
 	if last.Steering == device.SteerAcceleration {
 		t.expected += (last.Acceleration.Z - t.expected) * geom.LagFraction(dt, t.responseS/2)
-		t.lift += (state.Acceleration.Z - t.expected - t.lift) * geom.LagFraction(dt, liftFilterS)
+		t.lift += (state.Acceleration.Z - t.expected - t.lift) * geom.LagFraction(dt, liftFilterS+state.SmoothingS)
 		return
 	}
 	t.expected, t.lift, t.sum = 0, 0, geom.Vec3{}

@@ -33,7 +33,8 @@ type grasp struct {
 
 	stage    graspStage
 	attempts int
-	spent    float64 // seconds in this attempt
+	spent    float64     // seconds in this attempt
+	waiting  task.Streak // with the pads beside the parcel
 	aligned  task.Streak
 	sideways float64 // the recent peak of how far the parcel stands out toward a pad
 	closing  bool
@@ -55,7 +56,9 @@ const (
 	// alignment is confirmed.
 	clearance = 0.022
 	// An alignment is confirmed inside the first distance and stays so inside the second.
-	confirmWithin, keepWithin = 0.02, 0.032
+	confirmWithin, keepWithin = 0.02, 0.033
+	// On a vehicle that will not hold so still, the first grows by this much a second.
+	confirmGrowth = 0.002
 )
 
 func (g *grasp) Step(t *task.Tick) task.Progress {
@@ -126,7 +129,8 @@ func (g *grasp) lower(t *task.Tick) task.Progress {
 	}
 
 	plan, distance := g.descent.Plan(), offset.AddScaled(alignment.Velocity, 0.2).Norm()
-	confirmed := g.aligned.Update(g.descent.Fresh(t) && max(offset.Norm(), distance) < confirmWithin && yaw < geom.Radians(4), t.Dt) > 0.1
+	within := min(confirmWithin+confirmGrowth*g.waiting.Update(offset.Z < lid, t.Dt), 0.9*keepWithin)
+	confirmed := g.aligned.Update(g.descent.Fresh(t) && max(offset.Norm(), distance) < within && yaw < geom.Radians(4), t.Dt) > 0.1
 	g.closing = confirmed && plan.ContactStep > 0 || g.closing && distance < keepWithin
 	if g.closing {
 		g.gripper.Drive(1)

@@ -108,9 +108,10 @@ func (b *Burner) Command(dt float64) device.TorchCommand {
 	burning := b.Lit && b.open
 	unlitAllowed := b.feed && b.unlitS < LightingLimit.Seconds()
 	b.open = b.keep && b.Fresh && b.Latch == "" && (burning || unlitAllowed)
-	if b.open && b.Lit {
-		b.burntS += dt
-	} else if b.open {
+	if b.open {
+		b.burntS += dt // from the start, since the thermocouple learns of a flame late
+	}
+	if b.open && !b.Lit {
 		b.unlitS += dt
 	}
 	// The heater cycles a little above the least, so the cabin never reaches it.

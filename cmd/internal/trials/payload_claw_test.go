@@ -1,0 +1,77 @@
+package trials
+
+import (
+	"math"
+	"testing"
+	"time"
+
+	"falconer/core/device"
+	"falconer/core/view"
+)
+
+func TestTheLandedFlagIsNoProofOfAPerch(t *testing.T) {
+	s := newStory(t, setup{mission: "perch"})
+	s.flyUntil("descending")
+	s.onRead = func(r *device.Readings) { r.Autopilot.Airborne.Value = false }
+	s.until("the rod", func(view.Status) bool {
+		s.expect(s.status().Armed && s.status().Phase == "perch", "the motors running above the rod")
+		return s.station.Snapshot().Target.UpM > -0.02
+	})
+}
+
+func TestPerchingGoesAroundWhenTheMarginRunsOut(t *testing.T) {
+	s := storyWithFault(t, setup{mission: "perch"}, "gust", func(s *story) { s.flyUntil("unloading the thrust") })
+	s.finish()
+	s.endsSafely(view.OutcomeComplete)
+	s.expect(s.said("going around") && s.vehicle.World.Verdict().Done, "a go-around and then a perch")
+}
+
+func TestTheThrustComesOffGradually(t *testing.T) {
+	s := newStory(t, setup{mission: "perch"})
+	s.flyUntil("unloading the thrust")
+	began, last := s.now, s.commands.Flight.Setpoint.Acceleration.Z
+	s.until("the motors stopping", func(now view.Status) bool {
+		unloaded := s.commands.Flight.Setpoint.Acceleration.Z
+		s.expect(unloaded >= last && unloaded-last < 0.1, "small steps, not %.2f to %.2f m/s²", last, unloaded)
+		last = unloaded
+		return now.Detail != "unloading the thrust"
+	})
+	s.expect(s.now-began > 2*time.Second && last > 6, "most of the weight on the perch before the stop")
+}
+
+func TestWalkingStopsBeforeItTips(t *testing.T) {
+	s := newStory(t, setup{mission: "walk", faults: []string{"slope@3"}})
+	s.wait(2 * time.Second)
+	s.flyUntil("walking")
+	s.until("the stop", func(now view.Status) bool { return now.Holding })
+	s.wait(2 * time.Second)
+	claw := s.station.Snapshot().Claw
+	s.expect(s.said("too near") && !claw.Walking && math.Abs(claw.TiltDeg) < 20.1, "a stop short of 20.1°, not at %.1f°", claw.TiltDeg)
+	s.expect(s.vehicle.World.Verdict().Safe, "the vehicle upright")
+}
+
+func TestAHeldWalkCoversOnlyWhatIsLeft(t *testing.T) {
+	s := newStory(t, setup{mission: "walk"})
+	s.wait(2 * time.Second)
+	s.flyUntil("walking")
+	s.wait(8 * time.Second)
+	s.ask(view.Hold)
+	s.wait(3 * time.Second)
+	s.expect(!s.station.Snapshot().Claw.Walking, "the legs still")
+	s.ask(view.Next)
+	s.endsSafely(view.OutcomeComplete)
+	distance := *s.vehicle.World.Verdict().Metrics.DistanceM
+	s.expect(math.Abs(distance-2) < 0.03, "2 m, not %.3f m", distance)
+}
+
+func TestNoWalkingOrPerchingInTheWrongMode(t *testing.T) {
+	for mission, phase := range map[string]string{"walk": "walk", "perch": "perch"} {
+		s := newStory(t, setup{mission: mission, sets: []string{"claw.actuator=true"}})
+		s.wait(2 * time.Second)
+		s.flyTo(phase)
+		s.onRead = func(r *device.Readings) { r.Legs.Value.Claws = device.ClawsUnknown }
+		s.ask(view.Next)
+		s.wait(time.Second)
+		s.expect(s.status().Holding && s.said("the claws are unknown") && !s.commands.Legs.Move, "a refusal to %s", phase)
+	}
+}
