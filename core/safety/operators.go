@@ -70,7 +70,7 @@ func (o *Operators) Admit(request view.Request, now time.Duration) error {
 }
 
 // hear notes that a console answered. A new one commands unless another does;
-// one that was only watching must ask.
+// one that was only watching must ask, unless the commander has left.
 func (o *Operators) hear(from view.Operator, now time.Duration, commanded bool) {
 	const forgetAfter = time.Hour
 	if o.answered == nil {

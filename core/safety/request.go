@@ -14,7 +14,11 @@ import (
 type Situation struct {
 	Armed, Flying, Perched bool
 	Arming                 bool // the autopilot has been asked and has not answered
+	Stopping               bool // it has been asked to stop the motors and has not answered
+	TouchedDown            bool // a landing needs only the autopilot's disarming
 	TakenOver              bool
+	Parked                 bool // taken over by the autopilot's hold, which the station itself asked for
+	Closing                bool // the station is shutting down
 	PositionFresh          bool
 	HomeKnown              bool
 	Running                bool
@@ -38,11 +42,18 @@ func Check(request view.Request, s Situation) error {
 	switch verb {
 	case view.Mark, view.GasOff, view.StopMotors, view.Take:
 		return nil
-	case view.Resume:
-		return s.resume()
 	}
-	if s.TakenOver {
+	switch {
+	case s.Closing:
+		return errors.New("the station is shutting down")
+	case s.Stopping:
+		return errors.New("the motors are being stopped")
+	case verb == view.Resume:
+		return s.resume()
+	case s.TakenOver && (!s.Parked || verb != view.Land):
 		return errors.New("the station does not have the vehicle; confirm resume to take it back")
+	case s.TouchedDown && (verb == view.Hold || verb == view.Land || verb == view.Return):
+		return errors.New("the vehicle has touched down, and the autopilot is about to disarm")
 	}
 	switch verb {
 	case view.Arm:
@@ -66,6 +77,12 @@ func Check(request view.Request, s Situation) error {
 			refuse(s.Running && !s.Waiting, "a phase is under way"))
 	}
 	return fmt.Errorf("unknown request %q", verb)
+}
+
+// Ready reports whether a confirmed arm would be accepted.
+func (s Situation) Ready() bool {
+	next := !s.Running || s.Phase != nil && s.Phase.Kind.StartsMotors()
+	return next && s.Failed == nil && !s.Armed && !s.Arming && !s.Stopping && !s.Closing
 }
 
 func (s Situation) resume() error {
@@ -95,7 +112,9 @@ func (s Situation) proceed(verb view.Verb) error {
 		return fmt.Errorf("%s is still under way", s.Phase.Name)
 	case s.Phase.Kind.StartsMotors() && !s.Armed:
 		return errors.New("arm first")
-	case !s.Running:
+	case s.Phase.Kind.StartsMotors() && !s.PositionFresh:
+		return errors.New("the position is stale")
+	case !s.Running && s.Failed != nil:
 		return s.preflight()
 	case s.Phase.Text != "":
 		return fmt.Errorf("confirm first: %s", s.Phase.Text)

@@ -86,6 +86,9 @@ func (l *library) survey(t *task.Tick) {
 	}
 }
 
+// bench reports whether the selected mission runs disarmed.
+func (l *library) bench() bool { return len(l.plan.Phases) > 0 && !l.plan.Flies }
+
 func (l *library) check() view.Check {
 	check := view.Check{Name: "mission"}
 	switch {

@@ -64,7 +64,7 @@ func (l *Loop) Submit(request view.Request) error {
 // Run ticks until the context ends, then leaves the vehicle in the
 // autopilot's hands. It does so too if a controller panics, and returns that.
 func (l *Loop) Run(ctx context.Context) (err error) {
-	const patience = 3 * time.Second
+	const patience = 6 * time.Second // a little longer than the driver gives an order
 	defer close(l.stopped)
 	ticker := time.NewTicker(Period)
 	defer ticker.Stop()
@@ -79,7 +79,7 @@ func (l *Loop) Run(ctx context.Context) (err error) {
 		l.tick()
 	}
 	l.station.Shutdown()
-	for deadline := l.clock() + patience; ; {
+	for deadline := l.clock() + secureLimit + patience; ; {
 		<-ticker.C
 		l.tick()
 		if l.station.Released() || l.clock() > deadline {
@@ -115,15 +115,15 @@ func (l *Loop) tick() {
 // bailOut closes the gas and asks for the autopilot's hold without the station,
 // whose state can no longer be trusted.
 func (l *Loop) bailOut(ticker *time.Ticker, patience time.Duration) {
-	var commands device.Commands
-	if control := l.station.control; control.engaged && control.launched && control.mode != device.ModeLand {
-		commands.Flight = device.FlightCommand{Order: device.OrderHold, Setpoint: device.Setpoint{Steering: device.SteerVelocity}}
-	}
+	commands := device.Commands{Flight: l.station.lastResort()}
 	for deadline := l.clock() + patience; l.clock() < deadline; <-ticker.C {
 		now := l.clock()
-		pending := l.devices.Read(now).Autopilot.Pending
+		autopilot := l.devices.Read(now).Autopilot
+		if autopilot.Status.Value.Mode != device.ModeComputer {
+			commands.Flight.Setpoint = device.Setpoint{}
+		}
 		l.devices.Write(now, commands)
-		if pending == device.OrderNone && commands.Flight.Order == device.OrderNone {
+		if autopilot.Pending == device.OrderNone && commands.Flight.Order == device.OrderNone {
 			return
 		}
 		commands.Flight.Order = device.OrderNone

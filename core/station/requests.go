@@ -17,11 +17,19 @@ import (
 // journal says who asked.
 func (s *Station) Submit(request view.Request) error {
 	now := s.tick.Now
+	before, _ := s.operators.Commander(now)
 	err := s.operators.Admit(request, now)
+	if after, _ := s.operators.Commander(now); after.Console != before.Console && after.Console != 0 {
+		s.say(device.Info, "%s commands", after.Name)
+	}
 	if request.Verb == view.Present || request.Verb == view.Leave {
 		return nil
 	}
 	if err == nil {
+		err = safety.Check(request, s.situation())
+	}
+	// The checks are up to a quarter of a second old: too old to start on, but enough to refuse on.
+	if err == nil && (request.Verb == view.Arm || s.run == nil && movesOn(request.Verb)) {
 		s.check()
 		err = safety.Check(request, s.situation())
 	}
@@ -40,11 +48,17 @@ func (s *Station) Submit(request view.Request) error {
 	return nil
 }
 
+func movesOn(verb view.Verb) bool {
+	return verb == view.Next || verb == view.Auto || verb == view.Confirm
+}
+
 func (s *Station) situation() safety.Situation {
 	c := s.control
 	situation := safety.Situation{
 		Armed: c.armed, Arming: c.arming, Flying: s.flying(), Perched: s.perched(), TakenOver: c.takenOver,
-		PositionFresh: s.positionFresh(), HomeKnown: c.homeKnown, GasLatch: s.gasLatch(), HasJaws: s.parcel != nil,
+		Stopping: s.stopping(), Closing: s.closing, TouchedDown: s.touchedDown(),
+		Parked:        c.parked && s.linkAlive() && s.autopilot().Pending == device.OrderNone,
+		PositionFresh: s.positionFresh(), HomeKnown: s.homeKnown, GasLatch: s.gasLatch(), HasJaws: s.parcel != nil,
 		Running: s.run != nil, Waiting: s.run == nil || !s.run.started, Question: s.question() != "",
 	}
 	if s.run != nil {
@@ -75,10 +89,7 @@ func (s *Station) obey(request view.Request) error {
 	case view.Arm:
 		s.arm()
 	case view.Disarm:
-		s.order = device.FlightCommand{Order: device.OrderDisarm}
-		if s.control.arming {
-			s.cancelArming("arming was cancelled")
-		}
+		s.stop(device.OrderDisarm)
 	case view.Next, view.Auto, view.Confirm:
 		s.proceed(request.Verb)
 	case view.Hold:
@@ -88,7 +99,8 @@ func (s *Station) obey(request view.Request) error {
 	case view.Return:
 		s.divert("returned on request", mission.Return, mission.Land)
 	case view.Abort:
-		s.abort()
+		s.latchGas("an abort")
+		s.divert("aborted")
 	case view.Resume:
 		s.resume()
 	case view.GasOff:
@@ -108,20 +120,6 @@ func (s *Station) obey(request view.Request) error {
 	return nil
 }
 
-func (s *Station) arm() {
-	if s.run == nil {
-		s.begin(s.library.plan)
-	}
-	if !s.run.phase().Kind.StartsMotors() {
-		return
-	}
-	if s.gasLatch() == latchedByDisarming {
-		s.freeGas()
-	}
-	s.control.arming, s.run.holding = true, false
-	s.request(device.OrderArm, device.ModeComputer)
-}
-
 func (s *Station) proceed(verb view.Verb) {
 	if s.run == nil {
 		s.begin(s.library.plan)
@@ -134,40 +132,6 @@ func (s *Station) proceed(verb view.Verb) {
 	case verb == view.Confirm:
 		vouchable.Vouch()
 	}
-}
-
-func (s *Station) abort() {
-	s.latchGas("an abort")
-	s.divert("aborted")
-	switch {
-	case s.control.arming:
-		s.order = device.FlightCommand{Order: device.OrderDisarm}
-		s.cancelArming("arming was cancelled")
-	case s.control.armed && !s.flying():
-		s.order = device.FlightCommand{Order: device.OrderDisarm}
-	}
-}
-
-func (s *Station) resume() {
-	s.freeGas()
-	if c := &s.control; c.takenOver {
-		c.takenOver, c.launched = false, s.tick.Readings.Autopilot.Airborne.Value
-		s.request(device.OrderEngage, device.ModeComputer)
-		s.run.reason = "resumed"
-	}
-}
-
-// stopMotors stops everything that moves, at once and whatever the state.
-func (s *Station) stopMotors() {
-	s.latchGas("the motor stop")
-	if s.run != nil {
-		s.finish("motor stop")
-	}
-	for _, payload := range s.payloads {
-		payload.Abandon()
-	}
-	s.control = control{armed: s.control.armed, homeKnown: s.control.homeKnown}
-	s.order = device.FlightCommand{Order: device.OrderKill}
 }
 
 func (s *Station) capture(name string) error {

@@ -19,7 +19,7 @@ func (s *Station) Status() view.Status {
 	}
 	status := view.Status{
 		TimeS: t.Now.Seconds(), Vehicle: view.Plain(s.vehicle.Name), Variant: s.vehicle.Control.Variant,
-		Ready: situation.Failed == nil && !situation.Armed && !situation.Arming,
+		Ready: situation.Ready(),
 		Armed: situation.Armed, Flying: situation.Flying, TakenOver: situation.TakenOver,
 		Mission: view.Plain(plan.Name), Bench: len(plan.Phases) > 0 && !plan.Flies, Running: s.run != nil,
 		Outcome: view.Plain(s.outcome), Run: s.log.Run, Attached: s.operators.Attached(t.Now), Dropped: s.log.Dropped,
@@ -33,7 +33,7 @@ func (s *Station) Status() view.Status {
 	}
 	if r := s.run; r != nil {
 		status.PhaseIndex, status.Detail, status.Holding, status.Auto = r.index, view.Plain(r.detail), r.holding, r.auto
-		moving := r.started || situation.Arming || s.mayStart()
+		moving := r.started || situation.Arming || situation.Stopping || s.due()
 		status.Waiting = !moving && !r.holding
 		if phase := r.phase(); phase != nil {
 			status.Phase = view.Plain(phase.Name)
@@ -52,20 +52,38 @@ func (s *Station) Status() view.Status {
 func (s *Station) nextAction(situation safety.Situation, status view.Status) (view.Verb, string) {
 	phase := situation.Phase
 	switch {
-	case situation.TakenOver:
+	case situation.Closing:
+		return "", "Shutting down"
+	case situation.Stopping:
+		return "", "Stopping the motors"
+	case situation.TakenOver && !status.Holding:
+		return "", "" // a parked vehicle is about to land
+	case situation.TakenOver && situation.PositionFresh:
 		return view.Resume, "Take the vehicle back"
+	case situation.Parked:
+		return view.Land, "Have the autopilot land here"
+	case situation.TakenOver:
+		return "", "Waiting for the autopilot's position"
+	case situation.TouchedDown:
+		return "", ""
 	case situation.Question:
 		return view.Confirm, s.question()
 	case situation.Arming:
 		return "", "Arming"
+	case phase == nil && situation.Flying && situation.Perched:
+		return "", ""
 	case phase == nil && situation.Flying && situation.HomeKnown:
 		return view.Return, "Fly home and land"
 	case phase == nil && situation.Flying:
 		return view.Land, "Land here"
-	case phase == nil || situation.Running && !status.Waiting && !status.Holding:
-		return "", ""
-	case !situation.Running && situation.Armed:
+	case phase == nil && situation.Armed:
 		return view.Disarm, "Disarm"
+	case situation.Running && (phase == nil || !status.Waiting && !status.Holding):
+		return "", ""
+	case situation.Failed != nil && (!situation.Running || phase.Kind.StartsMotors() && !situation.Armed):
+		return "", fmt.Sprintf("Not ready: %s: %s", situation.Failed.Name, situation.Failed.Detail)
+	case phase.Kind.StartsMotors() && situation.Armed && !situation.PositionFresh:
+		return view.Disarm, "Disarm, since the position is stale"
 	case phase.Kind.StartsMotors() && !situation.Armed:
 		return view.Arm, s.armPrompt(phase.Name)
 	case phase.Text != "":

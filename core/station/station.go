@@ -37,10 +37,15 @@ type Station struct {
 	run       *run // nil when no mission is under way
 	outcome   string
 	origin    geom.Vec3 // the vehicle's centre when the run began, or now if none has
+	homeKnown bool      // the origin is a place where the vehicle stood
+	closing   bool
 	checks    []view.Check
 	checkedAt time.Duration
 	order     device.FlightCommand // waiting to be sent
 }
+
+// checkEvery spaces the pre-flight checks, which lay the whole mission out.
+const checkEvery = 250 * time.Millisecond
 
 // New returns a station with one of the missions selected.
 func New(vehicle *profile.Profile, missions []mission.Mission, selected string) (*Station, error) {
@@ -58,7 +63,7 @@ func New(vehicle *profile.Profile, missions []mission.Mission, selected string) 
 			return nil, err
 		}
 	}
-	s.check()
+	s.checks, s.checkedAt = []view.Check{{Name: "devices", Detail: "not read yet"}}, -checkEvery
 	return s, nil
 }
 
@@ -100,7 +105,6 @@ func (s *Station) Sense(now time.Duration, readings *device.Readings, log LogSta
 	for _, payload := range s.payloads {
 		payload.Sense(t)
 	}
-	const checkEvery = 250 * time.Millisecond
 	if now-s.checkedAt >= checkEvery {
 		s.check()
 	}
@@ -109,7 +113,10 @@ func (s *Station) Sense(now time.Duration, readings *device.Readings, log LogSta
 // Act ends the tick and returns its commands.
 func (s *Station) Act() device.Commands {
 	t := &s.tick
-	if s.run != nil {
+	if s.closing {
+		s.close()
+	}
+	if s.run != nil && s.control.stopping == device.OrderNone {
 		s.advance()
 	}
 	for _, payload := range s.payloads {
@@ -125,14 +132,15 @@ func (s *Station) Act() device.Commands {
 
 func (s *Station) setpoint() device.Setpoint {
 	t := &s.tick
+	obeyed := s.autopilot().Status.Value.Mode == device.ModeComputer
 	switch {
 	case !s.control.engaged:
 		t.Pilot.Reset()
-		if t.Now < s.control.brakeUntil {
+		if t.Now < s.control.brakeUntil && obeyed {
 			return device.Setpoint{Steering: device.SteerVelocity}
 		}
 		return device.Setpoint{}
-	case !s.control.launched:
+	case !s.control.launched || !obeyed || s.landing():
 		t.Pilot.Steer(device.Setpoint{Steering: device.SteerVelocity})
 	}
 	return t.Pilot.Setpoint()
@@ -148,7 +156,7 @@ func (s *Station) check() {
 		phases, flies = s.run.remaining(), s.run.plan.Flies
 	} else {
 		s.library.survey(t)
-		phases, flies = s.library.plan.Phases, s.library.plan.Flies
+		phases, flies = s.library.plan.Phases, !s.library.bench()
 	}
 	checks := safety.Preflight(t.Now, t.Readings, s.vehicle, flies)
 	for _, payload := range s.payloads {

@@ -34,11 +34,15 @@ func (s *Station) travel(phase mission.Phase) task.Task {
 	case mission.Return:
 		return taskFunc(func(t *task.Tick) task.Progress { return doneWhen(t.Pilot.Transit(goal, heading), "flying home") })
 	case mission.Land:
-		return &landing{station: s}
+		spot, aside := s.landingSpot()
+		return &landing{station: s, spot: spot, aside: aside}
 	}
 	until := s.tick.Now + phase.Duration
 	return taskFunc(func(t *task.Tick) task.Progress { return doneWhen(t.Now >= until, "waiting") })
 }
+
+// liftSpeed is the climb, in m/s, with which the vehicle leaves the ground.
+const liftSpeed = 0.7
 
 // takeoff climbs straight up, from the ground or from a perch. The autopilot
 // ramps the thrust, which takes the weight off the claws and so opens them.
@@ -47,17 +51,21 @@ type takeoff struct {
 	height  float64
 
 	ordered, lifted bool
+	spentS          float64 // stowing the arm
 	from            geom.Vec3
 	orderedAt       time.Duration
 }
 
 func (o *takeoff) Step(t *task.Tick) task.Progress {
 	const (
-		liftSpeed, liftedAbove = 0.7, 0.12 // m/s, m
-		patience               = 20 * time.Second
+		liftedAbove = 0.12 // metres
+		patience    = 20 * time.Second
 	)
 	autopilot, control := &t.Readings.Autopilot, &o.station.control
 	if !o.ordered {
+		if o.spentS += t.Dt; o.spentS > secureLimit.Seconds() {
+			return task.Failed("the arm did not stow")
+		}
 		if !o.station.secure() {
 			return task.Doing("stowing the arm")
 		}
@@ -66,11 +74,10 @@ func (o *takeoff) Step(t *task.Tick) task.Progress {
 		if !o.lifted {
 			t.Commands.Flight.Order, t.Commands.Flight.TakeoffHeight = device.OrderTakeoff, o.height
 		}
-		control.launched = true
+		control.launched, control.lifting = true, !o.lifted
 	}
 	if !o.lifted {
 		if autopilot.Failed == device.OrderTakeoff || t.Now-o.orderedAt > patience {
-			control.launched = autopilot.Airborne.Value
 			return task.Failed("the vehicle did not leave the ground")
 		}
 		lift := device.Setpoint{Steering: device.SteerVelocity, Velocity: geom.Down(-liftSpeed)}
@@ -79,28 +86,55 @@ func (o *takeoff) Step(t *task.Tick) task.Progress {
 		}
 		t.Pilot.Steer(lift)
 		o.lifted = autopilot.Pending == device.OrderNone && autopilot.Airborne.Value && o.from.Z-t.Vehicle().Position.Z > liftedAbove
+		control.lifting = !o.lifted
 		return task.Doing("spinning up")
 	}
 	return doneWhen(t.Pilot.Fly(o.from.Sub(geom.Down(o.height)), t.Pilot.Heading()), "climbing")
+}
+
+// landingSpot returns where to descend: here, unless a landing that the
+// mission did not plan would come down on one of its targets.
+func (s *Station) landingSpot() (spot geom.Vec3, aside bool) {
+	const clearM, overheadM, insideFenceM = 2.0, 0.8, 1.0
+	r, here := s.run, s.tick.Vehicle().Position.Sub(s.origin)
+	for _, target := range r.targets {
+		away := here.Sub(target).Level()
+		if r.diverted == "" || away.Norm() > clearM || here.Level().Norm() < overheadM {
+			continue
+		}
+		if away.Norm() < overheadM {
+			away = here.Level().Scale(-1) // toward home, from where it came
+		}
+		beside := target.Level().AddScaled(away.Unit(), clearM).Limit(s.vehicle.Fence.RadiusM - insideFenceM)
+		here.X, here.Y, aside = beside.X, beside.Y, true
+	}
+	return here.Add(s.origin), aside
 }
 
 // landing stops the vehicle and leaves the touchdown to the autopilot, which
 // disarms; that, and never the "landed" flag, ends the phase.
 type landing struct {
 	station *Station
+	spot    geom.Vec3
+	aside   bool // the spot is not where the phase began
 	spentS  float64
 	ordered bool
 }
 
 func (l *landing) Step(t *task.Tick) task.Progress {
-	const slow, patienceS = 0.3, 8
-	if !l.ordered {
-		if l.spentS += t.Dt; t.Vehicle().Velocity.Norm() > slow && l.spentS < patienceS {
+	const slowMps, patienceS = 0.3, 12
+	if l.ordered {
+		return task.Doing("landing")
+	}
+	if l.spentS += t.Dt; t.Flying && l.spentS < patienceS {
+		if l.aside && !t.Pilot.Fly(l.spot, t.Pilot.Heading()) {
+			return task.Doing("moving off the target")
+		}
+		if t.Vehicle().Velocity.Norm() > slowMps {
 			return task.Doing("slowing down")
 		}
-		l.ordered = true
-		l.station.request(device.OrderLand, device.ModeLand)
 	}
-	t.Pilot.Steer(device.Setpoint{Steering: device.SteerVelocity})
-	return doneWhen(!l.station.control.armed, "landing")
+	l.ordered = true
+	l.station.request(device.OrderLand, device.ModeLand)
+	return task.Doing("landing")
 }

@@ -3,7 +3,6 @@ package trials
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"time"
 
@@ -17,10 +16,10 @@ import (
 type script struct {
 	plan mission.Plan
 
-	began     time.Duration
-	running   bool
-	trouble   string // the first thing that went wrong
-	troubleAt time.Duration
+	began   time.Duration
+	running bool
+	trouble string        // the first thing that went wrong
+	heldAt  time.Duration // when the station last had the vehicle
 	// The mission between its first take-off and its last landing.
 	workFrom, workUntil time.Duration
 }
@@ -28,7 +27,9 @@ type script struct {
 // Simulated time.
 const (
 	readyLimit = 5 * time.Second
-	// gateLimit is how long a gate may refuse its answer, or a pilot keep the vehicle.
+	// pilotTime is how long the pilot, or the autopilot's own hold, is left the vehicle.
+	pilotTime = 5 * time.Second
+	// gateLimit is how long a gate may stay shut, or the vehicle be out of the station's hands.
 	gateLimit = 20 * time.Second
 	// phaseLimit bounds a phase, beyond the time that it is meant to take.
 	phaseLimit = 5 * time.Minute
@@ -38,8 +39,8 @@ const (
 func (s *script) fly(ctx context.Context, f *flight) {
 	const lookEvery = 5 * station.Period
 	var phase int
+	var waiting bool
 	var since time.Duration
-	var refusal error
 	for ctx.Err() == nil && !f.vehicle.World.Wrecked() {
 		if f.now%lookEvery != 0 {
 			_ = f.tick(view.Request{}) // there is no request to refuse
@@ -49,24 +50,22 @@ func (s *script) fly(ctx context.Context, f *flight) {
 		if status.Running && !s.running {
 			s.running, s.began, since = true, f.now-lookEvery, f.now
 		}
-		if status.PhaseIndex != phase {
-			phase, since = status.PhaseIndex, f.now
+		if status.PhaseIndex != phase || status.Waiting != waiting {
+			phase, waiting, since = status.PhaseIndex, status.Waiting, f.now
 		}
 		s.watch(status, f.now)
 		switch stuck := f.now - since; {
 		case s.running && !status.Running && !status.Armed:
 			return
-		case !s.running && stuck > readyLimit, status.Waiting && refusal != nil && stuck > gateLimit:
-			s.note(fmt.Sprint(refusal), f.now)
+		case !s.running && stuck > readyLimit, status.Waiting && stuck > gateLimit:
+			s.note(status.Prompt)
 			return
-		case stuck > phaseLimit+s.expected(phase), status.TakenOver && f.now-s.troubleAt > gateLimit:
-			s.note(status.Phase+" did not finish", f.now)
+		case stuck > phaseLimit+s.expected(phase), f.now-s.heldAt > gateLimit:
+			s.note(status.Phase + " did not finish")
 			return
 		}
-		request := view.Request{From: view.Operator{Name: "run"}, Verb: s.decide(status, f.now, f.now-since), Confirmed: true}
-		if err := f.tick(request); request.Verb != view.Present {
-			refusal = err
-		}
+		// What is refused is asked again, until one of the limits above.
+		_ = f.tick(view.Request{From: view.Operator{Name: "run"}, Verb: s.decide(status, f.now), Confirmed: true})
 	}
 }
 
@@ -81,7 +80,10 @@ func (s *script) expected(index int) time.Duration {
 
 func (s *script) watch(status view.Status, now time.Duration) {
 	if status.Holding {
-		s.note(status.Detail, now)
+		s.note(status.Detail)
+	}
+	if !status.TakenOver {
+		s.heldAt = now
 	}
 	if !status.Running || status.PhaseIndex >= len(s.plan.Phases) {
 		return
@@ -91,30 +93,18 @@ func (s *script) watch(status view.Status, now time.Duration) {
 	}
 }
 
-func (s *script) note(trouble string, now time.Duration) {
-	if s.trouble == "" {
-		s.trouble, s.troubleAt = trouble, now
-	}
-}
+func (s *script) note(trouble string) { s.trouble = cmp.Or(s.trouble, trouble) }
 
-func (s *script) decide(status view.Status, now, waited time.Duration) view.Verb {
-	// Asking while a check fails would fill the journal; once a second gets the reason.
-	unready := !status.Ready && !status.Armed && (status.Next == view.Arm || !status.Running)
+func (s *script) decide(status view.Status, now time.Duration) view.Verb {
 	switch {
-	case unready && (waited < readyLimit-time.Second || waited%time.Second != 0):
-		return view.Present
-	case status.TakenOver:
-		// The pilot, or the autopilot's own hold, has the vehicle for a while first.
-		if away := now - s.troubleAt; away >= 5*time.Second && away%time.Second == 0 {
-			return view.Resume
-		}
-	case status.Holding && status.Flying:
+	case status.TakenOver && now-s.heldAt < pilotTime:
+	case status.Holding && !status.TakenOver && status.Flying && status.Next != "":
 		return view.Return
-	case status.Holding && status.Next != "":
+	case status.Holding && !status.TakenOver && !status.Flying && status.Phase != "":
 		return view.Abort
 	case status.Next == view.Next:
 		return view.Auto
-	case status.Next != "" && (status.Waiting || !s.running):
+	case status.Next != "" && (status.Waiting || status.TakenOver || !s.running):
 		return status.Next
 	}
 	return view.Present

@@ -1,0 +1,110 @@
+package station
+
+import (
+	"time"
+
+	"falconer/core/device"
+	"falconer/core/geom"
+	"falconer/core/mission"
+)
+
+// secureLimit bounds getting clear, so that a jammed payload cannot keep the
+// vehicle in the air.
+const secureLimit = 20 * time.Second
+
+// interrupt stops the phase, gets clear of any contact and waits for the operator.
+func (s *Station) interrupt(reason string) {
+	s.pause(reason)
+	s.say(device.Warning, "holding: %s", reason)
+}
+
+// pause is interrupt without the message.
+func (s *Station) pause(reason string) {
+	r, c := s.run, &s.control
+	r.stop()
+	r.holding, r.reason = true, reason
+	if !r.securing {
+		r.securing, r.secureBy = true, s.tick.Now+secureLimit
+	}
+	switch {
+	case c.lifting:
+		// ArduCopter would climb on; a setpoint stops it once the order is dropped.
+		c.launched = s.autopilot().Airborne.Value
+		if s.autopilot().Pending == device.OrderTakeoff {
+			s.order = device.FlightCommand{Order: device.OrderCancel}
+		}
+	case s.landing() && !s.touchedDown():
+		s.request(device.OrderEngage, device.ModeComputer)
+	}
+}
+
+// divert gives up the rest of the mission for the given phases, which follow
+// without stopping. A vehicle that has not left the ground is disarmed instead.
+func (s *Station) divert(reason string, kinds ...mission.Kind) {
+	r := s.run
+	if s.landing() && len(kinds) == 1 {
+		r.replan(reason, kinds...) // it is doing just that
+		return
+	}
+	s.pause(reason)
+	if c := s.control; c.engaged && !c.launched {
+		kinds = nil
+		s.stop(device.OrderDisarm)
+	}
+	r.replan(reason, kinds...)
+	r.auto, r.holding = len(kinds) > 0, len(kinds) == 0
+}
+
+// getClear takes one step out of contact, and reports whether nothing more is needed.
+func (s *Station) getClear() bool {
+	r := s.run
+	if s.leavingPerch() {
+		return false
+	}
+	if !r.securing {
+		return true
+	}
+	if !s.secure() {
+		if s.tick.Now < r.secureBy {
+			return false
+		}
+		s.say(device.Alarm, "the payloads have not packed up in %v; going on without that", secureLimit)
+	}
+	r.securing = false
+	return true
+}
+
+// secure reports whether every payload has packed up.
+func (s *Station) secure() bool {
+	secured := true
+	for _, payload := range s.payloads {
+		secured = payload.Secure(&s.tick) && secured
+	}
+	return secured
+}
+
+// leavingPerch sees an interrupted lift-off through. With the weight off the
+// claws, to stop there would let the wind roll the vehicle round the rod.
+func (s *Station) leavingPerch() bool {
+	const climbFor = 600 * time.Millisecond
+	r, c, t := s.run, &s.control, &s.tick
+	switch {
+	case !c.lifting || !c.launched || r.started:
+		return false
+	case s.perched():
+		r.climbUntil = t.Now + climbFor
+		t.Pilot.Steer(s.claw.LiftOff(t))
+	case t.Now < r.climbUntil:
+		t.Pilot.Steer(device.Setpoint{Steering: device.SteerVelocity, Velocity: geom.Down(-liftSpeed)})
+	default:
+		c.lifting = false
+	}
+	return c.lifting
+}
+
+// abandon makes the payloads forget their targets.
+func (s *Station) abandon() {
+	for _, payload := range s.payloads {
+		payload.Abandon()
+	}
+}
