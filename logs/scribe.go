@@ -37,6 +37,10 @@ func (s *scribe) work() {
 		select {
 		case t := <-s.queue:
 			s.take(t)
+			// An export made as a mission ends must find that end in the file.
+			if s.run != nil && len(s.queue) == 0 && !s.header.Lossless {
+				s.run.flush()
+			}
 		case <-ticker.C:
 			if s.run != nil {
 				s.run.sync()

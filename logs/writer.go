@@ -3,7 +3,6 @@ package logs
 import (
 	"bufio"
 	"cmp"
-	"errors"
 	"os"
 	"time"
 
@@ -90,10 +89,17 @@ func (w *writer) raw(r route, at time.Duration, data []byte) {
 	w.write(channel, at, data)
 }
 
+// flush lets readers see all that was written.
+func (w *writer) flush() {
+	if w.err == nil {
+		w.err = w.buffer.Flush()
+	}
+}
+
 // sync returns once all that was written is on the disk.
 func (w *writer) sync() {
-	if w.err == nil {
-		w.err = errors.Join(w.buffer.Flush(), w.file.Sync())
+	if w.flush(); w.err == nil {
+		w.err = w.file.Sync()
 	}
 }
 

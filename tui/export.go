@@ -3,12 +3,9 @@ package tui
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"falconer/logs"
 	"falconer/tui/screen"
@@ -61,7 +58,6 @@ func (e *exporter) export(run string) (screen.Notice, error) {
 	if err != nil {
 		return screen.Notice{}, err
 	}
-	AwaitLog(e.ctx, path)
 	if _, err := logs.ExportCSV(e.ctx, path, folder); err != nil {
 		return screen.Notice{}, err
 	}
@@ -72,23 +68,6 @@ func (e *exporter) export(run string) (screen.Notice, error) {
 		notice.Verbatim = append(notice.Verbatim, fetch)
 	}
 	return notice, nil
-}
-
-// AwaitLog lets a run that is still being written catch up with the present, so
-// that an export made as a mission ends has that end. It leaves any trouble
-// with the file for the export to report.
-func AwaitLog(ctx context.Context, path string) {
-	const lag = time.Second // the most that the recorder keeps from the disk
-	if info, err := os.Stat(path); err != nil || time.Since(info.ModTime()) > lag {
-		return
-	}
-	runs, _ := logs.List(filepath.Dir(path))
-	if slices.ContainsFunc(runs, func(run logs.Run) bool { return run.Unfinished && run.Name+logs.Extension == filepath.Base(path) }) {
-		select {
-		case <-time.After(lag):
-		case <-ctx.Done():
-		}
-	}
 }
 
 // finished returns the outcome of an export that has just ended, or nil.

@@ -48,7 +48,7 @@ func question(request view.Request, snapshot *view.Snapshot) string {
 		switch {
 		case request.Verb == view.Arm:
 			return snapshot.Prompt + ". " + motors
-		case screen.Vouching(snapshot):
+		case snapshot.Vouching():
 			return "Only if you can see it yourself: " + snapshot.Prompt
 		}
 		return snapshot.Prompt

@@ -219,7 +219,7 @@ func (p *Payload) Show(t *task.Tick, snapshot *view.Snapshot) {
 	shown := &view.Claw{
 		Mode: p.mode.String(), OnPerch: p.perched, DiameterMm: p.vehicle.Perch.DiameterMm, SqueezeN: p.squeeze * p.load,
 		TiltDeg: geom.Degrees(p.tilt(t)), TiltLimitDeg: geom.Degrees(p.tiltLimit()), SlipDeg: geom.Degrees(p.slip),
-		HasLegs: p.vehicle.Legs.Fitted, Stale: p.vehicle.Legs.Fitted && !legs.Fresh(t.Now, task.StaleAfter),
+		HasLegs: p.vehicle.Legs.Fitted, Absent: !legs.Present, Stale: p.vehicle.Legs.Fitted && !legs.Fresh(t.Now, task.StaleAfter),
 		LeftHipDeg: geom.Degrees(left.Hip), LeftKneeDeg: geom.Degrees(left.Knee),
 		RightHipDeg: geom.Degrees(right.Hip), RightKneeDeg: geom.Degrees(right.Knee),
 	}

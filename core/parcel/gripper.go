@@ -127,8 +127,11 @@ func (g *Gripper) Held() bool { return g.Grip == Holding && !g.lettingGo }
 
 // DriveUpTo is [Gripper.Drive], but stops at an angle and backs off to it.
 func (g *Gripper) DriveUpTo(input, angle float64) {
-	const gain = 8 // per radian
-	g.Drive(min(input, gain*(angle-g.Reading.Angle)))
+	// Each start costs a surge of current, so stopped jaws ignore a small change.
+	const gain, startAbove, startBelow = 8, -0.05, 0.12 // per radian; radians
+	if room := angle - g.Reading.Angle; g.drive != 0 || room < startAbove || room > startBelow {
+		g.Drive(min(input, gain*room))
+	}
 }
 
 // LetGo opens the jaws this tick, whatever they hold.

@@ -11,7 +11,8 @@ import (
 func (p *Payload) Show(t *task.Tick, snapshot *view.Snapshot) {
 	burner, angles, tip, workspace := p.burner, p.limb.reading.Angles, p.limb.tip(), p.limb.model.Workspace
 	shown := &view.Torch{
-		Stale: !burner.Fresh || !p.limb.fresh, Arm: p.armState(),
+		Absent: !t.Readings.Torch.Present || !t.Readings.Arm.Present,
+		Stale:  !burner.Fresh || !p.limb.fresh, Arm: p.armState(),
 		RollDeg: geom.Degrees(angles[0]), ShoulderDeg: geom.Degrees(angles[1]), ElbowDeg: geom.Degrees(angles[2]),
 		TipForwardM: tip.X, TipRightM: tip.Y, TipUpM: -tip.Z,
 		FlameC: burner.Reading.Flame, Lit: burner.Lit, Valve: burner.Reading.Valve, Latched: burner.Latch != "",

@@ -64,6 +64,10 @@ type Status struct {
 	Dropped     uint64 `json:"dropped"`      // frames, log records and ticks, in all
 }
 
+// Vouching reports whether a phase under way would take the operator's word
+// for something. Unlike a gate, it may well go on without an answer.
+func (s Status) Vouching() bool { return s.Next == Confirm && s.Running && !s.Waiting && !s.Holding }
+
 // OutcomeComplete is the outcome of a mission whose every phase worked.
 const OutcomeComplete = "complete"
 
@@ -117,6 +121,7 @@ type Target struct {
 
 // Gripper is the jaws and their motor.
 type Gripper struct {
+	Absent     bool    `json:"absent"` // the board has never reported
 	Stale      bool    `json:"stale"`
 	State      string  `json:"state"` // open, closing, opening, stopped, holding, empty or jammed
 	AngleDeg   float64 `json:"angle_deg"`
@@ -134,6 +139,7 @@ type Gripper struct {
 // Torch is the arm, the flame and the gas. Places are from the airframe's
 // centre, in its own axes.
 type Torch struct {
+	Absent         bool    `json:"absent"` // the board or the servos have never reported
 	Stale          bool    `json:"stale"`
 	Arm            string  `json:"arm"` // stowed, moving, ready or tracking
 	RollDeg        float64 `json:"shoulder_roll_deg"`
@@ -182,7 +188,8 @@ type Claw struct {
 	TiltLimitDeg float64 `json:"tilt_limit_deg"` // where perching goes around or walking stops
 	SlipDeg      float64 `json:"slip_deg"`       // where the vehicle falls
 	HasLegs      bool    `json:"has_legs"`
-	Stale        bool    `json:"stale"` // the leg board is silent
+	Absent       bool    `json:"absent"` // the leg board has never reported
+	Stale        bool    `json:"stale"`  // the leg board is silent
 	Walking      bool    `json:"walking"`
 	GaitPct      float64 `json:"gait_phase_pct"`
 	LeftHipDeg   float64 `json:"left_hip_deg"`

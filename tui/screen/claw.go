@@ -19,7 +19,7 @@ const perched, hyperextended = "perched", "hyperextended"
 // first come from the station's model and the second from the leg board.
 func (s State) clawQuality() (grip, legs quality) {
 	claw := s.Snapshot.Claw
-	return qualityOf(true, s.Silence > 0), qualityOf(claw.HasLegs, claw.Stale)
+	return qualityOf(true, s.Silence > 0), qualityOf(claw.HasLegs && !claw.Absent, claw.Stale)
 }
 
 func (s State) clawPanel() layout.Panel {
@@ -130,6 +130,7 @@ func (s State) clawRows() []string {
 		"",
 		field("gait", legs.number("%.0f%%", claw.GaitPct)),
 		field("distance", s.walked()),
+		field("support", qualityOf(claw.SupportCm2 > 0, claw.Stale).number("%.0f cm²", claw.SupportCm2)),
 		"",
 		field("", label("    left   right")),
 		field("hip", legs.columns("%+.1f°", 8, claw.LeftHipDeg, claw.RightHipDeg)),

@@ -11,7 +11,9 @@ import (
 	"falconer/tui/layout"
 )
 
-func (s State) gripperQuality() quality { return qualityOf(true, s.Snapshot.Gripper.Stale) }
+func (s State) gripperQuality() quality {
+	return qualityOf(!s.Snapshot.Gripper.Absent, s.Snapshot.Gripper.Stale)
+}
 
 func (s State) gripperPage() []layout.Band {
 	if s.Snapshot.Gripper == nil {

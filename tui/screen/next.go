@@ -14,12 +14,6 @@ var verbKeys = map[view.Verb]string{
 	view.Auto: "g", view.Land: "l", view.Return: "r",
 }
 
-// Vouching reports whether a phase under way would take the operator's word
-// for something. Unlike a gate, it may well go on without an answer.
-func Vouching(snap *view.Snapshot) bool {
-	return snap.Next == view.Confirm && snap.Running && !snap.Waiting && !snap.Holding
-}
-
 // nextAction returns the badges and keys that lead the action line, and its text.
 func (s State) nextAction() (lead, text string) {
 	switch {
@@ -69,7 +63,7 @@ func (s State) nextStep() (lead, text string) {
 		return offer("e"), "Export the run. " + key + " starts again, and 7 picks a mission."
 	case blocked:
 		return layout.Alarm.Badge("NOT READY"), failed.Name + ": " + failed.Detail
-	case Vouching(snap):
+	case snap.Vouching():
 		return doing, snap.Detail + " (n only if " + strings.ToLower(snap.Prompt) + ")"
 	case !hasKey:
 		return doing, firstText(snap.Detail, snap.Prompt)

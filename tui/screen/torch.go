@@ -15,7 +15,7 @@ const torchBriefWidth, torchFullWidth = 29, 36
 // torchQuality returns the quality of the torch's own readings and of its target's.
 func (s State) torchQuality() (own, target quality) {
 	torch := s.Snapshot.Torch
-	return qualityOf(true, torch.Stale), qualityOf(torch.Seen, torch.Stale)
+	return qualityOf(!torch.Absent, torch.Stale), qualityOf(torch.Seen, torch.Stale)
 }
 
 func (s State) torchNote() string {

@@ -13,7 +13,6 @@ import (
 	"falconer/cmd/internal/usage"
 	"falconer/cmd/internal/verbs"
 	"falconer/logs"
-	"falconer/tui"
 )
 
 func logsCommand() *cobra.Command {
@@ -72,7 +71,6 @@ func (f *exportFlags) export(command *cobra.Command, state statedir.Dir, args []
 	}
 	ctx, stop := interruptible(command)
 	defer stop()
-	tui.AwaitLog(ctx, path)
 	stdout := command.OutOrStdout()
 	switch {
 	case f.out == "-":

@@ -16,7 +16,6 @@ import (
 	"falconer/cmd/internal/usage"
 	"falconer/core/view"
 	"falconer/logs"
-	"falconer/tui"
 )
 
 // Exporter writes the log at path as one stream.
@@ -101,7 +100,6 @@ func (c *call) sendRun(ctx context.Context) error {
 	if err != nil {
 		return BlameRun(err)
 	}
-	tui.AwaitLog(ctx, path)
 	return export(ctx, path, c.stdout)
 }
 
@@ -111,7 +109,6 @@ func (c *call) export(ctx context.Context) error {
 		return err
 	}
 	folder := filepath.Join(c.ExportDir, strings.TrimSuffix(filepath.Base(path), logs.Extension))
-	tui.AwaitLog(ctx, path)
 	if _, err := logs.ExportCSV(ctx, path, folder); err != nil {
 		return err
 	}

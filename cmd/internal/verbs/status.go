@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"falconer/core/view"
-	"falconer/tui/screen"
 )
 
 const statusMessages = 5
@@ -35,7 +34,7 @@ func summary(s *view.Snapshot) string {
 	}
 	row("Vehicle", "%s%s: %s", s.Vehicle, when(s.Simulated, " (SIMULATED)"), condition(s))
 	row("Mission", "%s: %s", cmp.Or(s.Mission, "none"), progress(s))
-	if screen.Vouching(s) {
+	if s.Vouching() {
 		row("If seen", "confirm --yes: %s", s.Prompt)
 	} else if s.Next != "" {
 		row("Next", "%s%s: %s", s.Next, when(s.Next.NeedsConfirmation(), " --yes"), s.Prompt)
