@@ -17,7 +17,7 @@ type Situation struct {
 	Stopping               bool // it has been asked to stop the motors and has not answered
 	TouchedDown            bool // a landing needs only the autopilot's disarming
 	TakenOver              bool
-	Parked                 bool // taken over by the autopilot's hold, which the station itself asked for
+	Parked                 bool // in the autopilot's hold at the station's own request, with no position
 	Closing                bool // the station is shutting down
 	PositionFresh          bool
 	HomeKnown              bool

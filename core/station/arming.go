@@ -116,7 +116,7 @@ func (s *Station) stopFailed() {
 }
 
 func (s *Station) armingFailed() {
-	const reason = "the autopilot refused to arm"
+	const reason = "the autopilot did not arm"
 	s.control = control{}
 	if s.run.index == 0 {
 		s.finish(reason)

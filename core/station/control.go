@@ -11,12 +11,13 @@ import (
 
 // control is who has the vehicle. Disarming clears it.
 type control struct {
-	armed    bool
-	arming   bool
-	stopping device.Order // a disarm or motor stop whose answer is awaited
-	engaged  bool         // the station steers
-	launched bool         // it takes the vehicle to be in the air
-	lifting  bool         // it has ordered a take-off, and the vehicle is not yet clear
+	armed     bool
+	arming    bool
+	stopping  device.Order // a disarm or motor stop whose answer is awaited
+	engaged   bool         // the station steers
+	launched  bool         // it takes the vehicle to be in the air
+	lifting   bool         // it has ordered a take-off, and the vehicle is not yet clear
+	fromPerch bool         // that take-off began on a perch
 
 	takenOver bool
 	// parked is a take-over by the autopilot's hold, at the station's own request.
@@ -48,12 +49,16 @@ func (s *Station) supervise(jump geom.Vec3) {
 		s.origin, s.homeKnown = s.tick.Vehicle().Position, true
 	}
 	status := autopilot.Status.Value
-	c.parked = c.parked && (status.Mode == device.ModeHold || autopilot.Pending == device.OrderHold)
+	if c.parked && status.Mode != device.ModeHold && autopilot.Pending != device.OrderHold {
+		c.parked = false
+		s.pause(s.run.reason) // a landing that was asked for is off
+	}
 	if !c.armed || !c.engaged {
 		return
 	}
-	// A take-off may be called off too late.
-	c.launched = c.launched || c.lifting && autopilot.Airborne.Value
+	if c.lifting && !s.run.started {
+		c.launched = autopilot.Airborne.Value // the take-off was called off, perhaps too late
+	}
 	// While a mode is being asked for, the driver fails the order if anyone else picks one.
 	switching := autopilot.Pending == device.OrderEngage || autopilot.Pending == device.OrderLand
 	switch {

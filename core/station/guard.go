@@ -55,7 +55,7 @@ func (s *Station) comeHome(reason string) {
 
 // leavingFence reports whether braking now would only just stop inside it.
 func (s *Station) leavingFence() bool {
-	const reactionS, margin = 0.4, 0.2
+	const reactionS, margin = 0.9, 0.2 // ArduCopter takes that long to change its velocity
 	vehicle, fence := s.tick.Vehicle(), s.vehicle.Fence
 	brakingS := reactionS + vehicle.Velocity.Norm()/(2*s.vehicle.Vehicle.AccelerationMps2)
 	here := vehicle.Position.Sub(s.origin)

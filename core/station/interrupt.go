@@ -12,6 +12,9 @@ import (
 // vehicle in the air.
 const secureLimit = 20 * time.Second
 
+// liftSettle is how long a lift-off takes to show, or to clear a perch.
+const liftSettle = 600 * time.Millisecond
+
 // interrupt stops the phase, gets clear of any contact and waits for the operator.
 func (s *Station) interrupt(reason string) {
 	s.pause(reason)
@@ -29,7 +32,7 @@ func (s *Station) pause(reason string) {
 	switch {
 	case c.lifting:
 		// ArduCopter would climb on; a setpoint stops it once the order is dropped.
-		c.launched = s.autopilot().Airborne.Value
+		c.launched, r.liftUntil = s.autopilot().Airborne.Value, s.tick.Now+liftSettle
 		if s.autopilot().Pending == device.OrderTakeoff {
 			s.order = device.FlightCommand{Order: device.OrderCancel}
 		}
@@ -43,7 +46,9 @@ func (s *Station) pause(reason string) {
 func (s *Station) divert(reason string, kinds ...mission.Kind) {
 	r := s.run
 	if s.landing() && len(kinds) == 1 {
-		r.replan(reason, kinds...) // it is doing just that
+		if len(r.remaining()) > 1 { // it is doing just that, so only what would follow changes
+			r.replan(reason, kinds...)
+		}
 		return
 	}
 	s.pause(reason)
@@ -58,7 +63,7 @@ func (s *Station) divert(reason string, kinds ...mission.Kind) {
 // getClear takes one step out of contact, and reports whether nothing more is needed.
 func (s *Station) getClear() bool {
 	r := s.run
-	if s.leavingPerch() {
+	if s.stillLifting() {
 		return false
 	}
 	if !r.securing {
@@ -83,21 +88,21 @@ func (s *Station) secure() bool {
 	return secured
 }
 
-// leavingPerch sees an interrupted lift-off through. With the weight off the
-// claws, to stop there would let the wind roll the vehicle round the rod.
-func (s *Station) leavingPerch() bool {
-	const climbFor = 600 * time.Millisecond
+// stillLifting follows a take-off that was interrupted after the thrust began
+// to rise. One from a perch is seen through: with the weight off the claws,
+// the wind would roll the vehicle round the rod.
+func (s *Station) stillLifting() bool {
 	r, c, t := s.run, &s.control, &s.tick
 	switch {
 	case !c.lifting || !c.launched || r.started:
 		return false
 	case s.perched():
-		r.climbUntil = t.Now + climbFor
+		r.liftUntil = t.Now + liftSettle
 		t.Pilot.Steer(s.claw.LiftOff(t))
-	case t.Now < r.climbUntil:
-		t.Pilot.Steer(device.Setpoint{Steering: device.SteerVelocity, Velocity: geom.Down(-liftSpeed)})
-	default:
+	case t.Now >= r.liftUntil:
 		c.lifting = false
+	case c.fromPerch:
+		t.Pilot.Steer(device.Setpoint{Steering: device.SteerVelocity, Velocity: geom.Down(-liftSpeed)})
 	}
 	return c.lifting
 }

@@ -57,7 +57,7 @@ func (s *Station) situation() safety.Situation {
 	situation := safety.Situation{
 		Armed: c.armed, Arming: c.arming, Flying: s.flying(), Perched: s.perched(), TakenOver: c.takenOver,
 		Stopping: s.stopping(), Closing: s.closing, TouchedDown: s.touchedDown(),
-		Parked:        c.parked && s.linkAlive() && s.autopilot().Pending == device.OrderNone,
+		Parked:        c.parked && !s.positionFresh() && s.linkAlive() && s.autopilot().Pending == device.OrderNone,
 		PositionFresh: s.positionFresh(), HomeKnown: s.homeKnown, GasLatch: s.gasLatch(), HasJaws: s.parcel != nil,
 		Running: s.run != nil, Waiting: s.run == nil || !s.run.started, Question: s.question() != "",
 	}

@@ -27,10 +27,10 @@ type run struct {
 	diverted string // why the mission will not be completed
 	closed   bool   // a shutdown has done all that it can
 
-	securing   bool // the payloads must pack up before anything else happens
-	secureBy   time.Duration
-	climbUntil time.Duration // away from a perch
-	targets    []geom.Vec3   // the mission's, which are no place to land
+	securing  bool // the payloads must pack up before anything else happens
+	secureBy  time.Duration
+	liftUntil time.Duration // an interrupted take-off may still be leaving
+	targets   []geom.Vec3   // the mission's, which are no place to land
 
 	alone      task.Streak
 	batteryLow bool

@@ -61,6 +61,9 @@ func (s *Station) nextAction(situation safety.Situation, status view.Status) (vi
 	case situation.TakenOver && situation.PositionFresh:
 		return view.Resume, "Take the vehicle back"
 	case situation.Parked:
+		if _, overTarget := s.landingSpot(); overTarget {
+			return "", "No position, and land would come down on the target; the pilot should fly clear"
+		}
 		return view.Land, "Have the autopilot land here"
 	case situation.TakenOver:
 		return "", "Waiting for the autopilot's position"

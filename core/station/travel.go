@@ -34,8 +34,8 @@ func (s *Station) travel(phase mission.Phase) task.Task {
 	case mission.Return:
 		return taskFunc(func(t *task.Tick) task.Progress { return doneWhen(t.Pilot.Transit(goal, heading), "flying home") })
 	case mission.Land:
-		spot, aside := s.landingSpot()
-		return &landing{station: s, spot: spot, aside: aside}
+		spot, overTarget := s.landingSpot()
+		return &landing{station: s, spot: spot, aside: overTarget && s.run.diverted != ""}
 	}
 	until := s.tick.Now + phase.Duration
 	return taskFunc(func(t *task.Tick) task.Progress { return doneWhen(t.Now >= until, "waiting") })
@@ -74,7 +74,7 @@ func (o *takeoff) Step(t *task.Tick) task.Progress {
 		if !o.lifted {
 			t.Commands.Flight.Order, t.Commands.Flight.TakeoffHeight = device.OrderTakeoff, o.height
 		}
-		control.launched, control.lifting = true, !o.lifted
+		control.launched, control.lifting, control.fromPerch = true, !o.lifted, o.station.perched()
 	}
 	if !o.lifted {
 		if autopilot.Failed == device.OrderTakeoff || t.Now-o.orderedAt > patience {
@@ -92,14 +92,14 @@ func (o *takeoff) Step(t *task.Tick) task.Progress {
 	return doneWhen(t.Pilot.Fly(o.from.Sub(geom.Down(o.height)), t.Pilot.Heading()), "climbing")
 }
 
-// landingSpot returns where to descend: here, unless a landing that the
-// mission did not plan would come down on one of its targets.
+// landingSpot returns the nearest place to descend that is clear of the
+// mission's targets, and whether that is another place than here.
 func (s *Station) landingSpot() (spot geom.Vec3, aside bool) {
 	const clearM, overheadM, insideFenceM = 2.0, 0.8, 1.0
-	r, here := s.run, s.tick.Vehicle().Position.Sub(s.origin)
-	for _, target := range r.targets {
+	here := s.tick.Vehicle().Position.Sub(s.origin)
+	for _, target := range s.run.targets {
 		away := here.Sub(target).Level()
-		if r.diverted == "" || away.Norm() > clearM || here.Level().Norm() < overheadM {
+		if away.Norm() > clearM || here.Level().Norm() < overheadM {
 			continue
 		}
 		if away.Norm() < overheadM {
@@ -116,7 +116,7 @@ func (s *Station) landingSpot() (spot geom.Vec3, aside bool) {
 type landing struct {
 	station *Station
 	spot    geom.Vec3
-	aside   bool // the spot is not where the phase began
+	aside   bool // go to the spot first; a planned landing is left as it was written
 	spentS  float64
 	ordered bool
 }

@@ -82,6 +82,9 @@ func (s *script) watch(status view.Status, now time.Duration) {
 	if status.Holding {
 		s.note(status.Detail)
 	}
+	if status.Next == view.Disarm {
+		s.note(status.Prompt)
+	}
 	if !status.TakenOver {
 		s.heldAt = now
 	}

@@ -1,0 +1,211 @@
+package trials
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"falconer/core/device"
+	"falconer/core/view"
+	"falconer/drivers/sim"
+)
+
+// watchInvariants checks on every tick what must hold whatever is asked.
+func (s *story) watchInvariants() {
+	var takenOverAt time.Duration
+	s.eachTick = func() {
+		now, sent := s.status(), s.commands.Flight
+		s.expect(now.Running || !now.Armed, "a run whenever the motors turn")
+		s.expect(!now.Waiting || !now.Holding, "waiting and holding to exclude each other")
+		s.expect(!now.TakenOver || !s.commands.Torch.Valve, "no gas after a take-over")
+		if !now.TakenOver {
+			takenOverAt = s.now
+		}
+		if s.now-takenOverAt > time.Second {
+			s.expect(sent.Setpoint == device.Setpoint{} && (sent.Order == device.OrderNone || sent.Order == device.OrderKill), "silence after a take-over")
+		}
+		if sent.Order == device.OrderLand && !s.said("have not packed up") {
+			torch := s.station.Snapshot().Torch
+			s.expect(torch == nil || torch.Arm == "stowed" || torch.Stale || torch.Lit, "a stowed arm before landing")
+		}
+	}
+}
+
+// windUp ends the run by whatever the status offers, without going on with the mission.
+func (s *story) windUp() {
+	s.t.Helper()
+	for end := s.now + 3*time.Minute; s.status().Running && !s.vehicle.World.Wrecked(); s.wait(500 * time.Millisecond) {
+		s.expect(s.now < end, "the run to end")
+		switch now := s.status(); {
+		case strings.Contains(now.Prompt, "the pilot should fly clear"):
+			return // there is no pilot here
+		case now.TakenOver && now.Next != "", now.Phase == "" && now.Next != "":
+			s.ask(now.Next)
+		case !now.TakenOver && (now.Waiting || now.Holding || now.Phase != "return" && now.Phase != "land"):
+			_ = s.try(view.Abort) // if it is refused for now, it is asked again
+		}
+	}
+	s.wait(time.Second)
+}
+
+// moment is a time in a mission flown gate by gate.
+type moment struct {
+	at     time.Duration
+	status view.Status
+}
+
+// moments returns one in each thing that the mission does, and one at each gate.
+func moments(t *testing.T, c setup) []moment {
+	s := newStory(t, c)
+	var found []moment
+	var last moment
+	s.eachTick = func() {
+		now := s.status()
+		if now.PhaseIndex == last.status.PhaseIndex && now.Detail == last.status.Detail && now.Waiting == last.status.Waiting {
+			return
+		}
+		repeat := slices.ContainsFunc(found, func(m moment) bool {
+			return m.status.PhaseIndex == last.status.PhaseIndex && m.status.Detail == last.status.Detail && m.status.Waiting == last.status.Waiting
+		})
+		if last.status.Running && !repeat && (last.status.Waiting || last.status.Detail != "") {
+			found = append(found, moment{(last.at + s.now - 1) / 2, last.status})
+		}
+		last = moment{s.now, now}
+	}
+	s.finish()
+	return found
+}
+
+// interruptAt gives one of hold, land, return and abort at a moment.
+func interruptAt(t *testing.T, c setup, m moment, verb view.Verb) {
+	s := newStory(t, c)
+	s.play("the moment", func(view.Status) bool { return s.now >= m.at.Truncate(10*time.Millisecond) })
+	s.watchInvariants()
+	before := s.station.Snapshot()
+	perched := before.Claw != nil && before.Claw.OnPerch && before.Phase != "unperch"
+	refusal := s.try(verb)
+	s.expect(refusal == nil || perched || !before.Flying || before.Phase == "land" || before.Phase == "unperch", "%s to be accepted: %v", verb, refusal)
+	if verb == view.Hold {
+		s.wait(8 * time.Second)
+	}
+	s.windUp()
+	after, height := s.station.Snapshot(), -s.readings.Autopilot.Motion.Value.Position.Z
+	s.expect(s.vehicle.World.Verdict().Safe && !s.vehicle.World.Armed(), "a safe end")
+	s.expect(!perched || after.Claw.OnPerch && height > 1, "a perched vehicle to stay perched")
+	s.expect(after.Claw != nil && after.Claw.OnPerch || height < 0.3, "it to end on the ground")
+	if before.Gripper != nil && before.Gripper.Held && before.Phase != "release" {
+		s.expect(after.Gripper.Held, "the parcel to be kept")
+	}
+}
+
+var thorough = flag.Bool("thorough", false, "try every interruption at every moment, and many more seeds")
+
+var interruptions = []view.Verb{view.Hold, view.Land, view.Return, view.Abort}
+
+// The verbs and autopilots take turns over the moments. With -thorough each
+// moment gets all of them.
+func TestHoldLandReturnAndAbortAreSafeThroughout(t *testing.T) {
+	for _, name := range []string{"parcel", "relay", "perch", "walk", "tour"} {
+		for a, autopilot := range []string{"px4", "arducopter"} {
+			t.Run(name+"/"+autopilot, func(t *testing.T) {
+				t.Parallel()
+				c, turns := setup{mission: name, sets: []string{"sim.autopilot=" + autopilot}}, 8
+				if name == "tour" {
+					turns = 104 // its phases are the others', and it takes long to reach them
+				}
+				for i, m := range moments(t, c) {
+					for v, verb := range interruptions {
+						if *thorough || (5*i+v+4*a)%turns == 0 {
+							t.Run(fmt.Sprintf("%s/%s/%s", m.status.Phase, m.status.Detail, verb), func(t *testing.T) { interruptAt(t, c, m, verb) })
+						}
+					}
+				}
+			})
+		}
+	}
+}
+
+func TestAnUnplannedLandingMovesOffTheTarget(t *testing.T) {
+	s := newStory(t, setup{mission: "perch"})
+	s.flyTo("perch")
+	over := s.readings.Autopilot.Motion.Value.Position
+	s.ask(view.Land)
+	s.endsSafely("landed on request")
+	s.expect(s.readings.Autopilot.Motion.Value.Position.Sub(over).Level().Norm() > 1.5, "a landing beside the perch")
+}
+
+func TestAHoldDuringUnperchingLeavesTheVehicleOnThePerchOrClearOfIt(t *testing.T) {
+	onBothAutopilots(t, func(t *testing.T, sets []string) {
+		for _, after := range []time.Duration{0, 500 * time.Millisecond} {
+			s := newStory(t, setup{mission: "perch", sets: sets})
+			s.flyTo("unperch")
+			rest := s.flightView().HeightM
+			s.play("rising thrust", func(view.Status) bool { return s.readings.Autopilot.Airborne.Value })
+			s.wait(after)
+			s.ask(view.Hold)
+			s.wait(6 * time.Second)
+			now := s.station.Snapshot()
+			s.expect(now.Holding && now.Flying == (now.Flight.HeightM > rest+0.3) && now.Flying != now.Claw.OnPerch, "one or the other after %v", after)
+			s.ask(now.Next)
+			s.finish()
+			s.endsSafely(view.OutcomeComplete)
+		}
+	})
+}
+
+// survivable are the faults that a safe verdict must outlast.
+var survivable = []string{
+	"takeover", "estimator-jump", "false-landed", "camera-loss", "gripper-loss", "gripper-jam",
+	"flame-out", "torch-loss", "cold-cabin", "marker-hidden", "battery-low",
+}
+
+func TestRandomRequestsAndFaultsLeaveNoStuckState(t *testing.T) {
+	missions := []string{"parcel", "relay", "perch", "walk", "tour"}
+	verbs := []view.Verb{
+		view.Arm, view.Disarm, view.Next, view.Auto, view.Hold, view.Hold, view.Land, view.Return, view.Resume,
+		view.Confirm, view.Abort, view.GasOff, view.OpenJaws, view.Take, view.Mark, view.Capture, view.StopMotors,
+	}
+	seeds := uint64(20)
+	if *thorough {
+		seeds = 400
+	}
+	for seed := range seeds {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			random := rand.New(rand.NewPCG(seed, 0))
+			c := setup{mission: missions[seed%5], seed: seed + 1, sets: []string{"sim.autopilot=" + []string{"px4", "arducopter"}[seed%2]}}
+			p, _ := c.load(t)
+			fault := sim.Fault{Name: sim.FaultNames()[random.IntN(len(sim.FaultNames()))]}
+			mustBeSafe := true
+			if _, err := sim.New(p, 1, []sim.Fault{fault}); err == nil {
+				c.faults = []string{fmt.Sprintf("%s@%.2f", fault.Name, 1+50*random.Float64())}
+				mustBeSafe = slices.Contains(survivable, fault.Name)
+			}
+			t.Log(c)
+			s := newStory(t, c)
+			s.watchInvariants()
+			for s.now < time.Minute && !s.vehicle.World.Wrecked() {
+				// Some requests follow within a tick or two, to meet orders in mid-flight.
+				s.wait(time.Duration(random.IntN([]int{30, 3000}[min(1, random.IntN(3))])) * time.Millisecond)
+				now := s.status()
+				switch verb := verbs[random.IntN(len(verbs))]; {
+				case now.Next != "" && random.IntN(4) > 0:
+					if offered := now.Next; s.try(offered) != nil && s.status().Next == offered {
+						s.fail("%s is offered and refused", offered)
+					}
+				case random.IntN(3) == 0:
+					harmful := verb == view.StopMotors && now.Armed || verb == view.OpenJaws
+					if s.try(verb) == nil && harmful {
+						mustBeSafe = false
+					}
+				}
+			}
+			s.windUp()
+			s.expect(!mustBeSafe || s.vehicle.World.Verdict().Safe, "a safe verdict")
+		})
+	}
+}

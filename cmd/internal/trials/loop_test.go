@@ -1,0 +1,96 @@
+package trials
+
+import (
+	"context"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"falconer/core/device"
+	"falconer/core/station"
+	"falconer/core/view"
+)
+
+// brokenLog is a recorder that can be made to panic.
+type brokenLog struct{ ticksLeft int }
+
+func (l *brokenLog) State() station.LogState { return station.LogState{} }
+
+func (l *brokenLog) Record(time.Duration, *view.Snapshot, []device.Traffic) {
+	if l.ticksLeft--; l.ticksLeft == 0 {
+		panic("on purpose")
+	}
+}
+
+// endLoop hands the story to the real-time loop on a fake clock. The loop is
+// shut down at once or, if it panics, runs until then. For five seconds more
+// the vehicle gets no commands.
+func (s *story) endLoop(t *testing.T, panics bool) (err error) {
+	synctest.Test(t, func(*testing.T) {
+		start, log := time.Now(), &brokenLog{}
+		clock := func() time.Duration { return s.now + station.Period + time.Since(start) }
+		ctx, cancel := context.WithCancel(context.Background())
+		defer cancel()
+		if panics {
+			log.ticksLeft = 5
+		} else {
+			cancel()
+		}
+		loop := station.NewLoop(s.station, s.devices, log, clock)
+		err = loop.Run(ctx)
+		s.now = clock()
+		if loop.Submit(view.Request{Verb: view.Mark}) == nil {
+			t.Error("a stopped loop took a request")
+		}
+	})
+	for end := s.now + 5*time.Second; s.now < end; s.now += station.Period {
+		s.devices.Read(s.now)
+	}
+	return err
+}
+
+func (s *story) expectAutopilotHolds() {
+	s.t.Helper()
+	autopilot := s.readings.Autopilot
+	s.expect(autopilot.Status.Value.Mode == device.ModeHold, "the autopilot's hold, not %s", autopilot.Status.Value.ModeName)
+	s.expect(autopilot.Motion.Value.Velocity.Norm() < 0.5 && s.vehicle.World.Verdict().Safe, "a safe hover")
+}
+
+func TestTheLoopEndsWithTheVehicleInSafeHands(t *testing.T) {
+	onBothAutopilots(t, func(t *testing.T, sets []string) {
+		for _, panics := range []bool{false, true} {
+			end := func(mission string, opening func(*story)) *story {
+				s := newStory(t, setup{mission: mission, sets: sets})
+				opening(s)
+				err := s.endLoop(t, panics)
+				s.expect(panics == (err != nil && strings.Contains(err.Error(), "on purpose")), "an error only for a panic, not %v", err)
+				return s
+			}
+			end("parcel", underWay).expectAutopilotHolds()
+
+			s := end("get-fire", gasFlows)
+			s.expectAutopilotHolds()
+			s.expect(panics || s.station.Snapshot().Torch.Arm == "stowed", "a shutdown to stow the arm")
+
+			s = end("parcel", (*story).untilArmed)
+			s.expect(!s.vehicle.World.Armed(), "a vehicle on the ground to be disarmed")
+
+			s = end("parcel", func(s *story) { s.flyTo("approach"); s.ask(view.Land); s.wait(2 * time.Second) })
+			s.expect(!s.vehicle.World.Armed() || s.readings.Autopilot.Status.Value.Mode == device.ModeLand, "a landing to go on")
+		}
+	})
+}
+
+func TestAShutdownSendsNothingAfterATakeOver(t *testing.T) {
+	for _, panics := range []bool{false, true} {
+		s := storyWithFault(t, setup{mission: "parcel"}, "takeover", underWay)
+		s.untilTakenOver()
+		s.onWrite = func(c *device.Commands) {
+			if c.Flight != (device.FlightCommand{}) {
+				t.Errorf("sent %+v", c.Flight)
+			}
+		}
+		s.expect((s.endLoop(t, panics) != nil) == panics, "an error only for a panic")
+	}
+}

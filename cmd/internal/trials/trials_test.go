@@ -1,0 +1,69 @@
+package trials
+
+import (
+	"context"
+	"reflect"
+	"strings"
+	"testing"
+
+	"falconer/drivers/sim"
+)
+
+func runTrial(t *testing.T, c setup, runsDir string) (result Result) {
+	t.Helper()
+	p, m := c.load(t)
+	options := Options{Profile: p, Mission: m, Seed: 1, Trials: 1, Faults: c.faults, RunsDir: runsDir}
+	if err := Run(context.Background(), options, func(r Result) { result = r }); err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func TestEveryFaultEndsATrialWithItsReason(t *testing.T) {
+	trials := map[string]struct {
+		mission, at string
+		unsafe      bool
+		reason      string // empty for a success
+	}{
+		"takeover":       {mission: "parcel", at: "10", reason: "the pilot or a failsafe switched to"},
+		"estimator-jump": {mission: "parcel", at: "10", reason: "the position estimate jumped"},
+		"pose-freeze":    {mission: "parcel", at: "10", reason: "position is stale"},
+		"false-landed":   {mission: "parcel", at: "20"},
+		"link-loss":      {mission: "parcel", at: "10", reason: "telemetry has stopped"},
+		"camera-loss":    {mission: "parcel", at: "10"},
+		"gripper-loss":   {mission: "parcel", at: "10", reason: "the gripper board is silent"},
+		"gripper-jam":    {mission: "parcel", at: "10", reason: "jammed"},
+		"parcel-slip":    {mission: "parcel", at: "10"},
+		"marker-hidden":  {mission: "parcel", at: "10", reason: "no parcel in sight"},
+		"battery-low":    {mission: "parcel", at: "10", reason: "the battery is low"},
+		"gust":           {mission: "parcel", at: "10"},
+		"flame-out":      {mission: "get-fire", at: "10"},
+		"valve-stuck":    {mission: "get-fire", at: "10", unsafe: true, reason: "gas left on"},
+		"torch-loss":     {mission: "get-fire", at: "10", reason: "get-fire failed"},
+		"cold-cabin":     {mission: "get-fire", at: "0", reason: "Not ready: cabin"},
+		"slope":          {mission: "walk", at: "2", reason: "a pitch of"},
+	}
+	onBothAutopilots(t, func(t *testing.T, sets []string) {
+		for _, fault := range sim.FaultNames() {
+			want, known := trials[fault]
+			if !known {
+				t.Fatalf("no trial has the fault %s", fault)
+			}
+			got := runTrial(t, setup{mission: want.mission, sets: sets, faults: []string{fault + "@" + want.at}}, "")
+			if got.Safe == want.unsafe || got.Success != (want.reason == "") || !strings.Contains(got.Reason, want.reason) || got.DurationS > 120 {
+				t.Errorf("%s: success %v, safe %v after %.0f s: %s", fault, got.Success, got.Safe, got.DurationS, got.Reason)
+			}
+		}
+	})
+}
+
+func TestASeedFixesATrialWithOrWithoutALog(t *testing.T) {
+	c := setup{mission: "tour", faults: []string{"takeover@70"}}
+	bare, logged := runTrial(t, c, ""), runTrial(t, c, t.TempDir())
+	if logged.Log == "" {
+		t.Error("no log was kept")
+	}
+	if logged.Log = ""; !reflect.DeepEqual(bare, logged) {
+		t.Errorf("without a log: %+v\nwith one: %+v", bare, logged)
+	}
+}

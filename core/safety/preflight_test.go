@@ -1,0 +1,56 @@
+package safety
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"falconer/core/device"
+	"falconer/core/geom"
+	"falconer/core/profile"
+)
+
+func TestEachPreflightCheckCanFail(t *testing.T) {
+	const now = time.Minute
+	cases := []struct {
+		name   string
+		bench  bool
+		spoil  func(*device.Readings)
+		failed []string
+	}{
+		{name: "fit", spoil: func(*device.Readings) {}},
+		{name: "no position", spoil: func(r *device.Readings) { r.Autopilot.Motion.Present = false }, failed: []string{"position"}},
+		{name: "late position", spoil: func(r *device.Readings) { r.Autopilot.Motion.At -= time.Second }, failed: []string{"position"}},
+		{name: "no attitude", spoil: func(r *device.Readings) { r.Autopilot.Attitude.Present = false }, failed: []string{"position"}},
+		{name: "unhealthy", spoil: func(r *device.Readings) { r.Autopilot.Healthy.Value = false }, failed: []string{"pre-arm"}},
+		{name: "old health", spoil: func(r *device.Readings) { r.Autopilot.Healthy.At = 0 }, failed: []string{"pre-arm"}},
+		{name: "low battery", spoil: func(r *device.Readings) { r.Autopilot.Battery.Value.Percent = 29 }, failed: []string{"battery"}},
+		{name: "no gauge", spoil: func(r *device.Readings) { r.Autopilot.Battery.Value.Gauged = false }, failed: []string{"battery"}},
+		{name: "old battery", spoil: func(r *device.Readings) { r.Autopilot.Battery.At = 0 }, failed: []string{"battery"}},
+		{name: "missing board", spoil: func(r *device.Readings) { r.Links[1].Fault = "silent" }, failed: []string{"gripper"}},
+		{name: "simulated board", spoil: func(r *device.Readings) { r.Links[1].Simulated = true }, failed: []string{"simulation"}},
+		{name: "all simulated", spoil: func(r *device.Readings) { r.Links[0].Simulated, r.Links[1].Simulated = true, true }},
+		{name: "no autopilot", spoil: func(r *device.Readings) { r.Links[0].Fault = "silent" }, failed: []string{"autopilot"}},
+		{name: "no autopilot on the bench", bench: true, spoil: func(r *device.Readings) { r.Links[0].Fault, r.Autopilot = "silent", device.Autopilot{} }},
+	}
+	for _, c := range cases {
+		readings := device.Readings{
+			Links: []device.Link{{Name: device.FlightController}, {Name: device.GripperBoard}},
+			Autopilot: device.Autopilot{
+				Motion: device.Measured(device.Motion{}, now), Attitude: device.Measured(device.Attitude{}, now),
+				Force: device.Measured(geom.Vec3{}, now), Healthy: device.Measured(true, now),
+				Battery: device.Measured(device.Battery{Percent: 30, Gauged: true}, now),
+			},
+		}
+		c.spoil(&readings)
+		var failed []string
+		for _, check := range Preflight(now, &readings, &profile.Profile{Autopilot: profile.Autopilot{MinBatteryPct: 30}}, !c.bench) {
+			if !check.OK {
+				failed = append(failed, check.Name)
+			}
+		}
+		if !slices.Equal(failed, c.failed) {
+			t.Errorf("%s: %v fail, want %v", c.name, failed, c.failed)
+		}
+	}
+}
