@@ -2,8 +2,6 @@
 package claw
 
 import (
-	"math"
-
 	"falconer/core/approach"
 	"falconer/core/claw/gait"
 	"falconer/core/device"
@@ -27,11 +25,14 @@ type Payload struct {
 	wanted  device.ClawMode
 	descent *approach.Descent
 	// load is the part of the weight that the perch has been given.
-	load    float64
-	wind    geom.Vec3 // at touchdown, as an acceleration
-	perched bool      // the motors were stopped on the perch, and it has not flown since
-	walk    *walk
-	command device.LegCommand
+	load      float64
+	wind      geom.Vec3 // at touchdown, as an acceleration
+	perched   bool      // the motors were stopped on the perch, and it has not flown since
+	stopping  bool      // they have been asked to, and still turn
+	perchedAt geom.Vec3
+	trim      geom.Vec3 // the lean into that wind, as an acceleration
+	walk      *walk
+	command   device.LegCommand
 }
 
 // New returns the claw payload of a vehicle.
@@ -69,33 +70,13 @@ func (p *Payload) Sense(t *task.Tick) {
 	if p.descent != nil {
 		p.descent.Sense(t)
 	}
-	const climbing = 0.25 // m/s
-	if p.perched && t.Flying && t.Readings.Autopilot.Airborne.Value && t.Vehicle().Velocity.Z < -climbing {
+	const climbingMps, carriedOffM = 0.25, 1.0
+	autopilot, vehicle := &t.Readings.Autopilot, t.Vehicle()
+	p.stopping = p.stopping && autopilot.Status.Value.Armed
+	flownOff := autopilot.Status.Value.Armed && autopilot.Airborne.Value && vehicle.Velocity.Z < -climbingMps
+	if p.perched && !p.stopping && (flownOff || vehicle.Position.Sub(p.perchedAt).Norm() > carriedOffM) {
 		p.perched, p.load = false, 0
 	}
-}
-
-// tiltLimit is where a perching attempt is given up.
-func (p *Payload) tiltLimit() float64 { return p.slip * (1 - p.vehicle.Claw.TiltMarginPct/100) }
-
-// tilt returns how far the centre of mass leans about the rod's axis, forward
-// being positive. An off-centre grip leans the vehicle although it is level.
-func (p *Payload) tilt(t *task.Tick) float64 {
-	attitude := t.Vehicle().Inertial.Attitude
-	soles, radius := p.vehicle.Claw.PositionM.Vec(), p.vehicle.Perch.DiameterMm/2000
-	heading, top := attitude.Yaw(), attitude.Apply(soles)
-	if p.descent != nil && p.descent.Low() {
-		if perch, seen := p.descent.Target(); seen {
-			heading, top = perch.Heading, perch.Position
-		}
-	}
-	var centre geom.Vec3
-	if p.vehicle.Torch.Fitted && t.Readings.Arm.Present {
-		joints := t.Readings.Arm.Value
-		centre = p.vehicle.Arm.Model().PaperInertia(joints.Angles, joints.Rates).Moment.Scale(1 / p.vehicle.Vehicle.MassKg)
-	}
-	lever := geom.FromYaw(heading).Unapply(attitude.Apply(centre).Sub(top.Add(geom.Down(radius))))
-	return math.Atan2(lever.X, -lever.Z)
 }
 
 // Start implements [task.Payload].
@@ -130,44 +111,16 @@ func (p *Payload) Secure(t *task.Tick) bool {
 		p.walk.stride(t)
 		return false
 	}
-	return p.perched || p.descent == nil || !p.descent.Low() || p.goAround(t)
-}
-
-// imbalance is the tilt beyond that which the wind at touchdown would bear. It
-// is what turns the vehicle about the rod while the claws carry no load.
-func (p *Payload) imbalance(t *task.Tick) float64 {
-	return p.tilt(t) + geom.FromYaw(t.Vehicle().Attitude.Yaw()).Unapply(p.wind).X/geom.Gravity
-}
-
-// LiftOff is the setpoint that leaves a perch. The claws' grip fades with their
-// load, so the wind rolls a vehicle that lingers with thrust near its weight.
-// It leaves briskly, pulling against its lean and the wind that it landed in.
-func (p *Payload) LiftOff(t *task.Tick) device.Setpoint {
-	const climb, thrust = 0.7, 5.0 // m/s, m/s²
-	// Turning about the rod takes more torque than turning in free air, so more tilt is asked for.
-	const leverage, mostPull, leadS = 2.0, 2.5, 0.3
-	soon := p.imbalance(t) - leadS*t.Vehicle().Rate.Y // pitching up leans it back
-	pull := geom.FromYaw(t.Vehicle().Attitude.Yaw()).Apply(geom.V(-leverage*geom.Gravity*soon, 0, 0)).Limit(mostPull)
-	return device.Setpoint{Steering: device.SteerVelocity, Velocity: geom.Down(-climb), Acceleration: pull.Sub(geom.Down(thrust))}
-}
-
-// goAround takes the weight back and climbs clear, and reports when it is.
-func (p *Payload) goAround(t *task.Tick) (free bool) {
-	p.load = 0
-	const touchingWithin = 0.025 // metres
-	if alignment, seen := p.descent.Alignment(t); seen && alignment.Offset.Z < touchingWithin {
-		t.Pilot.Steer(p.LiftOff(t))
-		// An autopilot that has taken the perch for the ground must be told to take off.
-		if autopilot := t.Readings.Autopilot; !autopilot.Airborne.Value && autopilot.Pending == device.OrderNone {
-			t.Commands.Flight.Order, t.Commands.Flight.TakeoffHeight = device.OrderTakeoff, p.vehicle.Control.StandOffM
-		}
+	if p.stopping {
+		p.stopMotors(t)
 		return false
 	}
-	return p.descent.Rise(t)
+	return p.perched || p.descent == nil || !p.descent.Low() || p.goAround(t)
 }
 
 // Abandon implements [task.Payload].
 func (p *Payload) Abandon() {
+	p.stopping = false
 	if !p.perched {
 		p.descent, p.load = nil, 0
 	}
@@ -177,7 +130,10 @@ func (p *Payload) Abandon() {
 }
 
 // Shift implements [task.Payload].
-func (p *Payload) Shift(jump geom.Vec3) { p.descent.Shift(jump) }
+func (p *Payload) Shift(jump geom.Vec3) {
+	p.descent.Shift(jump)
+	p.perchedAt = p.perchedAt.Add(jump)
+}
 
 // Command implements [task.Payload].
 func (p *Payload) Command(t *task.Tick) {

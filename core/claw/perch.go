@@ -23,7 +23,6 @@ type perching struct {
 	attempts int
 	spentS   float64 // in this stage
 	aligned  task.Streak
-	trim     geom.Vec3 // the lean into the wind at touchdown, as an acceleration
 	miss     string
 }
 
@@ -34,7 +33,7 @@ const (
 	descending
 	touching
 	unloading
-	stopping
+	resting
 	goingAround
 )
 
@@ -43,7 +42,7 @@ func (p *perching) enter(stage perchStage) { p.stage, p.spentS, p.aligned = stag
 func (p *perching) Step(t *task.Tick) task.Progress {
 	p.spentS += t.Dt
 	if p.perched {
-		p.stage = stopping
+		p.stage = resting
 	} else if p.mode != device.ClawsPerched {
 		return task.Failed("the claws are %s, not in perch mode", p.mode)
 	}
@@ -61,9 +60,9 @@ func (p *perching) Step(t *task.Tick) task.Progress {
 		return p.descend(t)
 	case unloading:
 		return p.unload(t)
-	case stopping:
-		if t.Readings.Autopilot.Status.Value.Armed {
-			p.press(t)
+	case resting:
+		if p.stopping {
+			p.stopMotors(t)
 			return task.Doing("stopping the motors")
 		}
 		return task.Done()
@@ -156,15 +155,23 @@ func (p *perching) unload(t *task.Tick) task.Progress {
 	p.load = min(1, firstLoad+p.spentS/rampS)
 	p.press(t)
 	if p.spentS > rampS+proveS && p.descent.Fresh(t) {
-		p.perched = true
-		t.Commands.Flight.Order = device.OrderKill
+		p.perched, p.stopping, p.perchedAt = true, true, t.Vehicle().Position
+		p.stopMotors(t)
 		t.Say(device.Info, fmt.Sprintf("perched at a tilt of %.1f°; stopping the motors", geom.Degrees(tilt)))
 	}
 	return task.Doing("unloading the thrust")
 }
 
+// stopMotors keeps the weight on the perch, and asks until the motors have stopped.
+func (p *Payload) stopMotors(t *task.Tick) {
+	p.press(t)
+	if t.Readings.Autopilot.Pending == device.OrderNone {
+		t.Commands.Flight.Order = device.OrderKill
+	}
+}
+
 // press takes the thrust away in step with the load, and the lean into the wind with it.
-func (p *perching) press(t *task.Tick) {
+func (p *Payload) press(t *task.Tick) {
 	const mostUnloaded = 0.7 // the rest of the thrust keeps the attitude loop in command
 	t.Pilot.Steer(device.Setpoint{
 		Steering:     device.SteerAcceleration,

@@ -6,6 +6,8 @@
 package profile
 
 import (
+	"slices"
+
 	"falconer/core/device"
 	"falconer/core/geom"
 )
@@ -135,4 +137,9 @@ func (p *Profile) Simulate() {
 	for _, link := range []*string{&p.Autopilot.Link, &p.Camera.Link, &p.Gripper.Link, &p.Torch.Link, &p.Arm.Link, &p.TorchCamera.Link, &p.Legs.Link} {
 		*link = SimLink
 	}
+}
+
+// Simulated reports whether the built-in simulator plays any fitted device.
+func (p *Profile) Simulated() bool {
+	return slices.ContainsFunc(p.Connections(), func(c Connection) bool { return *c.Link == SimLink })
 }

@@ -47,6 +47,9 @@ func (s *Station) supervise(jump geom.Vec3) {
 	}
 	if s.run == nil && !c.armed && autopilot.Motion.Present {
 		s.origin, s.homeKnown = s.tick.Vehicle().Position, true
+		if !s.perched() {
+			s.home = s.origin
+		}
 	}
 	status := autopilot.Status.Value
 	if c.parked && status.Mode != device.ModeHold && autopilot.Pending != device.OrderHold {
@@ -139,7 +142,7 @@ func (s *Station) jumped(jump geom.Vec3) {
 	for name, position := range s.library.captured {
 		s.library.captured[name] = position.Add(jump)
 	}
-	s.origin = s.origin.Add(jump)
+	s.origin, s.home = s.origin.Add(jump), s.home.Add(jump)
 	s.tick.Pilot.Reset()
 	for _, payload := range s.payloads {
 		payload.Shift(jump)

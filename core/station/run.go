@@ -65,6 +65,9 @@ func (s *Station) begin(plan mission.Plan) {
 			s.run.targets = append(s.run.targets, phase.Site.Position)
 		}
 	}
+	if s.perched() {
+		s.run.targets = append(s.run.targets, geom.Vec3{})
+	}
 	if s.claw != nil && plan.Claws != device.ClawsUnknown {
 		s.claw.Declare(plan.Claws)
 	}

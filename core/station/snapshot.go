@@ -24,6 +24,7 @@ func (s *Station) Status() view.Status {
 		Mission: view.Plain(plan.Name), Bench: len(plan.Phases) > 0 && !plan.Flies, Running: s.run != nil,
 		Outcome: view.Plain(s.outcome), Run: s.log.Run, Attached: s.operators.Attached(t.Now), Dropped: s.log.Dropped,
 	}
+	status.Simulated = s.simulated
 	for _, link := range t.Readings.Links {
 		status.Simulated = status.Simulated || link.Simulated
 		status.Dropped += link.Dropped

@@ -21,8 +21,9 @@ import (
 // Station decides everything and touches nothing: the same readings and
 // requests give the same commands. It serves one goroutine.
 type Station struct {
-	vehicle  *profile.Profile
-	payloads []task.Payload
+	vehicle   *profile.Profile
+	simulated bool // by its profile; a device can also say so of itself
+	payloads  []task.Payload
 	// The same payloads by kind; nil when not fitted.
 	parcel *parcel.Payload
 	torch  *torch.Payload
@@ -39,6 +40,7 @@ type Station struct {
 	origin    geom.Vec3 // the vehicle's centre when the run began, or now if none has
 	homeKnown bool      // the origin is a place where the vehicle stood
 	closing   bool
+	home      geom.Vec3 // the origin, or for a run begun on a perch the one before
 	checks    []view.Check
 	checkedAt time.Duration
 	order     device.FlightCommand // waiting to be sent
@@ -49,7 +51,7 @@ const checkEvery = 250 * time.Millisecond
 
 // New returns a station with one of the missions selected.
 func New(vehicle *profile.Profile, missions []mission.Mission, selected string) (*Station, error) {
-	s := &Station{vehicle: vehicle, library: newLibrary(vehicle, missions)}
+	s := &Station{vehicle: vehicle, library: newLibrary(vehicle, missions), simulated: vehicle.Simulated()}
 	navigator := flight.NewNavigator()
 	s.tick = task.Tick{
 		Readings: &device.Readings{}, Navigator: navigator, Pilot: flight.NewPilot(vehicle, &navigator.State),

@@ -32,6 +32,7 @@ func (s *Station) travel(phase mission.Phase) task.Task {
 	case mission.Goto:
 		return taskFunc(func(t *task.Tick) task.Progress { return doneWhen(t.Pilot.Fly(goal, heading), "flying") })
 	case mission.Return:
+		goal = goal.Add(s.home.Sub(s.origin).Level())
 		return taskFunc(func(t *task.Tick) task.Progress { return doneWhen(t.Pilot.Transit(goal, heading), "flying home") })
 	case mission.Land:
 		spot, overTarget := s.landingSpot()
@@ -96,14 +97,14 @@ func (o *takeoff) Step(t *task.Tick) task.Progress {
 // mission's targets, and whether that is another place than here.
 func (s *Station) landingSpot() (spot geom.Vec3, aside bool) {
 	const clearM, overheadM, insideFenceM = 2.0, 0.8, 1.0
-	here := s.tick.Vehicle().Position.Sub(s.origin)
+	here, home := s.tick.Vehicle().Position.Sub(s.origin), s.home.Sub(s.origin)
 	for _, target := range s.run.targets {
 		away := here.Sub(target).Level()
-		if away.Norm() > clearM || here.Level().Norm() < overheadM {
+		if away.Norm() > clearM || here.Sub(home).Level().Norm() < overheadM {
 			continue
 		}
 		if away.Norm() < overheadM {
-			away = here.Level().Scale(-1) // toward home, from where it came
+			away = home.Sub(here).Level() // toward home, from where it came
 		}
 		beside := target.Level().AddScaled(away.Unit(), clearM).Limit(s.vehicle.Fence.RadiusM - insideFenceM)
 		here.X, here.Y, aside = beside.X, beside.Y, true

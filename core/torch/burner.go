@@ -21,16 +21,19 @@ type Burner struct {
 	Lit     bool
 	// Latch is why the valve is locked shut, or empty.
 	Latch string
+	// Trouble is why a rule last closed the valve.
+	Trouble string
 
-	hot    task.Streak
-	shut   task.Streak
-	keep   bool    // a flame is wanted, so it is fed
-	feed   bool    // unlit gas is wanted this tick
-	spark  bool    // and the igniter with it
-	unlitS float64 // of gas since the lighting began
-	burntS float64
-	open   bool
-	heater bool
+	hot     task.Streak
+	unheard task.Streak // the board keeps the valve shut although told to open it
+	shut    task.Streak
+	keep    bool    // a flame is wanted, so it is fed
+	feed    bool    // unlit gas is wanted this tick
+	spark   bool    // and the igniter with it
+	unlitS  float64 // of gas since the lighting began
+	burntS  float64
+	open    bool
+	heater  bool
 }
 
 // NewBurner returns a burner with its valve shut.
@@ -51,6 +54,8 @@ func (b *Burner) Sense(now time.Duration, dt float64, sample device.Sample[devic
 	switch {
 	case b.open && !b.Fresh:
 		alarm = "gas closed: the flame cannot be read"
+	case b.unheard.Update(b.open && !b.Reading.Valve, dt) > confirmS:
+		alarm = "gas closed: the torch board does not hear the station"
 	case b.open && wasLit && !b.Lit:
 		alarm = "gas closed: the flame went out"
 	case b.open && b.burntS >= b.settings.MaxBurnS:
@@ -61,6 +66,7 @@ func (b *Burner) Sense(now time.Duration, dt float64, sample device.Sample[devic
 		return ""
 	}
 	b.Close()
+	b.Trouble = alarm
 	return alarm
 }
 

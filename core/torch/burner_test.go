@@ -21,11 +21,11 @@ func torchbearer(t *testing.T) *profile.Profile {
 
 type gasBench struct {
 	*Burner
-	now     time.Duration
-	reading device.Torch
-	silent  bool
-	last    device.TorchCommand
-	alarms  string
+	now          time.Duration
+	reading      device.Torch
+	silent, deaf bool
+	last         device.TorchCommand
+	alarms       string
 }
 
 func newGasBench(t *testing.T) *gasBench {
@@ -40,6 +40,7 @@ func (b *gasBench) run(seconds float64, aligned bool) (open float64) {
 		if b.now += 10 * time.Millisecond; !b.silent {
 			at = b.now
 		}
+		b.reading.Valve = b.last.Valve && !b.deaf
 		b.alarms += b.Sense(b.now, dt, device.Measured(b.reading, at))
 		if aligned {
 			b.Feed(false)
@@ -79,6 +80,7 @@ func TestEachFailureClosesTheValveForGood(t *testing.T) {
 		"went out":       func(b *gasBench) { b.reading.Flame = 150 },
 		"cannot be read": func(b *gasBench) { b.reading.FlameFault = true },
 		"be read":        func(b *gasBench) { b.silent = true },
+		"does not hear":  func(b *gasBench) { b.deaf = true; b.run(0.2, false) },
 		"burn time":      func(b *gasBench) { b.run(b.settings.MaxBurnS, false) },
 		"":               func(b *gasBench) { b.Lock("gas-off") },
 	} {
@@ -89,7 +91,7 @@ func TestEachFailureClosesTheValveForGood(t *testing.T) {
 		}
 		fail(b)
 		b.run(0.4, true)
-		b.reading, b.silent = device.Torch{Flame: 700}, false
+		b.reading, b.silent, b.deaf = device.Torch{Flame: 700}, false, false
 		if open := b.run(2, true); open != 0 || !strings.Contains(b.alarms, alarm) {
 			t.Errorf("%q: open for %.2f s more, with alarms %q", alarm, open, b.alarms)
 		}

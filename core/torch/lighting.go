@@ -113,7 +113,7 @@ func (l *lighting) burn(miss float64) task.Progress {
 		l.stage = leaving
 		return task.Doing("lit")
 	case !l.burner.Wanted():
-		return task.Failed("the gas closed")
+		return task.Failed("%s", l.burner.Trouble)
 	case l.spentS >= LightingLimit.Seconds():
 		return task.Failed("not lit in %v", LightingLimit)
 	}
@@ -138,11 +138,18 @@ func (l *lighting) Question() string {
 func (l *lighting) Vouch() { l.vouched = true }
 
 // stowing closes the gas and folds the arm.
-type stowing struct{ *Payload }
+type stowing struct {
+	*Payload
+	spentS float64
+}
 
-func (s stowing) Step(t *task.Tick) task.Progress {
-	switch {
-	case !s.Secure(t):
+func (s *stowing) Step(t *task.Tick) task.Progress {
+	const patienceS = 20
+	s.spentS += t.Dt
+	switch secured := s.Secure(t); {
+	case !secured && s.spentS > patienceS:
+		return task.Failed("the arm did not stow")
+	case !secured:
 		return task.Doing("closing the gas and stowing the arm")
 	case s.burner.Stuck():
 		return task.Failed("the torch still burns, so the arm stays out")

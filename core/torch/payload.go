@@ -85,7 +85,7 @@ func (p *Payload) Start(_ *task.Tick, phase mission.Phase) task.Task {
 		}
 		return p.lighting
 	case mission.Stow:
-		return stowing{p}
+		return &stowing{Payload: p}
 	}
 	p.visit = nil
 	return nil

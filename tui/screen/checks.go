@@ -9,7 +9,8 @@ import (
 
 // beforeArming reports whether the pre-flight checks decide what happens next.
 func (s State) beforeArming() bool {
-	return !s.Snapshot.Armed && (!s.Snapshot.Running || s.Snapshot.Next == view.Arm)
+	snap := s.Snapshot
+	return !snap.Armed && (!snap.Running || snap.Next == view.Arm || snap.Waiting && snap.Next == "")
 }
 
 func (s State) failedChecks() int {

@@ -75,3 +75,42 @@ func TestNoWalkingOrPerchingInTheWrongMode(t *testing.T) {
 		s.expect(s.status().Holding && s.said("the claws are unknown") && !s.commands.Legs.Move, "a refusal to %s", phase)
 	}
 }
+
+func TestALostMotorStopOnThePerchIsAskedAgain(t *testing.T) {
+	s := newStory(t, setup{mission: "perch"})
+	s.onWrite = func(commands *device.Commands) {
+		if commands.Flight.Order == device.OrderKill {
+			commands.Flight.Order = device.OrderNone
+		}
+	}
+	s.flyUntil("stopping the motors")
+	s.wait(time.Second)
+	s.ask(view.Hold)
+	s.wait(time.Second)
+	s.onWrite = nil
+	s.wait(time.Second)
+	s.expect(!s.status().Armed && s.station.Snapshot().Claw.OnPerch && s.vehicle.World.Verdict().Safe, "a perched vehicle with its motors off")
+}
+
+func TestGoingAroundBlindStillLeavesThePerch(t *testing.T) {
+	s := newStory(t, setup{mission: "perch", sets: []string{"sim.autopilot=arducopter"}})
+	s.flyUntil("unloading the thrust")
+	s.wait(1800 * time.Millisecond)
+	s.onRead = func(r *device.Readings) { r.Frames = nil }
+	s.until("giving up", func(now view.Status) bool { return now.Holding || !now.Running })
+	s.expect(s.status().Flying && s.vehicle.World.Verdict().Safe, "a vehicle in the air")
+}
+
+func TestAMissionBegunOnAPerchReturnsToTheGround(t *testing.T) {
+	s := newStory(t, setup{mission: "perch"})
+	s.flyTo("rest")
+	s.ask(view.Abort)
+	s.endsSafely("aborted")
+	perch := s.readings.Autopilot.Motion.Value.Position
+	s.wait(3 * time.Second)
+	s.flyTo("approach")
+	s.ask(view.Return)
+	s.until("the end", func(now view.Status) bool { return !now.Running })
+	landed := s.readings.Autopilot.Motion.Value.Position
+	s.expect(landed.Norm() < 0.5 && !s.vehicle.World.Wrecked(), "a landing at home, not at %v by the perch at %v", landed, perch)
+}

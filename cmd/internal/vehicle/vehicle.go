@@ -4,7 +4,6 @@ package vehicle
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -69,7 +68,7 @@ func SimulatedPlan(p *profile.Profile, m mission.Mission) (mission.Plan, error) 
 func Open(p *profile.Profile, owner *station.Station, seed uint64, faults []string, clock func() time.Duration) (*Vehicle, error) {
 	v := &Vehicle{station: owner}
 	var err error
-	if slices.ContainsFunc(p.Connections(), func(c profile.Connection) bool { return *c.Link == profile.SimLink }) {
+	if p.Simulated() {
 		if v.World, err = NewWorld(p, seed, faults); err != nil {
 			return nil, err
 		}
