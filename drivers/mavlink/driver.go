@@ -37,6 +37,8 @@ type Driver struct {
 
 	vehicle   *vehicle // nil until an autopilot is heard
 	unsuited  string   // why an autopilot that was heard cannot be flown
+	stranger  uint8    // the system of an autopilot whose telemetry came before its heartbeat; 0 for none
+	greeting  pacer
 	wantTruth bool
 	resets    int
 	discarded uint64 // messages whose values or time made no sense
@@ -85,6 +87,8 @@ func (d *Driver) Receive(arrived time.Duration, data []byte) {
 		}
 		if d.vehicle != nil && d.vehicle.is(system, component) {
 			d.handle(arrived, msg)
+		} else if d.vehicle == nil && component == uint8(common.MAV_COMP_ID_AUTOPILOT1) {
+			d.stranger = system
 		}
 	})
 }
@@ -124,6 +128,11 @@ func (d *Driver) Transmit(now time.Duration, commands *device.Commands, send fun
 		d.synchronise(now)
 		d.requestStreams(now)
 		d.requestChecks(now)
+	} else if d.stranger != 0 && d.unsuited == "" && d.greeting.due(now, heartbeatPeriod) {
+		// Waiting for its next heartbeat would take up to a second.
+		request := heartbeatRequest()
+		request.TargetSystem, request.TargetComponent = d.stranger, uint8(common.MAV_COMP_ID_AUTOPILOT1)
+		d.queue(&request)
 	}
 	if d.heartbeat.due(now, heartbeatPeriod) {
 		d.queue(&common.MessageHeartbeat{

@@ -131,7 +131,10 @@ func (d *Driver) requestStreams(now time.Duration) {
 func (d *Driver) pollHeartbeat(now time.Duration) {
 	v := d.vehicle
 	if (d.orders.current.exchange.sent > 0 || v.idling()) && v.poll.due(now, pollPeriod) {
-		heartbeatID := (&common.MessageHeartbeat{}).GetID()
-		d.queueCommand(common.MessageCommandLong{Command: common.MAV_CMD_REQUEST_MESSAGE, Param1: float32(heartbeatID)})
+		d.queueCommand(heartbeatRequest())
 	}
+}
+
+func heartbeatRequest() common.MessageCommandLong {
+	return common.MessageCommandLong{Command: common.MAV_CMD_REQUEST_MESSAGE, Param1: float32((&common.MessageHeartbeat{}).GetID())}
 }
