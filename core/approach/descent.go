@@ -109,11 +109,12 @@ func (d *Descent) Fresh(t *task.Tick) bool {
 // Plan returns the MPC's latest answer.
 func (d *Descent) Plan() mpc.Solution { return d.planner.Solution }
 
+// heading returns the site's, which for a site with none is that of the vehicle as it sets out.
 func (d *Descent) heading(t *task.Tick) float64 {
-	if d.Site.Oriented {
-		return d.Site.Heading
+	if !d.Site.Oriented {
+		d.Site.Heading, d.Site.Oriented = t.Pilot.Heading(), true
 	}
-	return t.Pilot.Heading()
+	return d.Site.Heading
 }
 
 // above returns where the vehicle's centre puts the tool at a height over the site.
@@ -208,6 +209,9 @@ func (d *Descent) Shift(jump geom.Vec3) {
 		d.Site.Position, d.riseTo = d.Site.Position.Add(jump), d.riseTo.Add(jump)
 	}
 }
+
+// Lower says that another controller is taking the tool down to the site.
+func (d *Descent) Lower() { d.low = true }
 
 // Low reports whether the tool may be touching something.
 func (d *Descent) Low() bool { return d.low }

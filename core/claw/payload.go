@@ -22,7 +22,6 @@ type Payload struct {
 	squeeze float64 // newtons, of one claw under its share of the weight
 
 	mode    device.ClawMode
-	wanted  device.ClawMode
 	descent *approach.Descent
 	// load is the part of the weight that the perch has been given.
 	load      float64
@@ -51,9 +50,12 @@ func New(vehicle *profile.Profile, planner *approach.Planner) (*Payload, error) 
 // Declare takes the operator's word for the mode of claws that hands switch.
 func (p *Payload) Declare(mode device.ClawMode) {
 	if !p.vehicle.Claw.Actuator {
-		p.mode, p.wanted = mode, mode
+		p.mode = mode
 	}
 }
+
+// Mode returns the claws' mode, as sensed or as last vouched for.
+func (p *Payload) Mode() device.ClawMode { return p.mode }
 
 // Perched reports whether the perch bears the vehicle.
 func (p *Payload) Perched() bool { return p.perched }
@@ -88,14 +90,13 @@ func (p *Payload) Start(_ *task.Tick, phase mission.Phase) task.Task {
 		}
 		return &perching{Payload: p, onlyArrive: phase.Kind == mission.ApproachPerch}
 	case mission.SwitchClaws:
-		p.wanted = phase.Claws
 		p.Declare(phase.Claws)
-		return &switching{Payload: p}
+		return &switching{Payload: p, wanted: phase.Claws}
 	case mission.Walk:
 		if p.walk == nil || p.walk.finished {
 			p.walk = &walk{Payload: p, goal: phase.Distance, odometer: gait.NewOdometer(p.legs)}
 		}
-		p.walk.walker, p.walk.stopped = gait.NewWalker(p.legs), ""
+		p.walk.walker, p.walk.stopped, p.walk.stuck = gait.NewWalker(p.legs), "", task.Streak{}
 		return p.walk
 	}
 	if !p.perched {
@@ -138,11 +139,23 @@ func (p *Payload) Shift(jump geom.Vec3) {
 // Command implements [task.Payload].
 func (p *Payload) Command(t *task.Tick) {
 	t.Commands.Legs = p.command
-	t.Commands.Legs.Claws = p.wanted
+	if !p.vehicle.Claw.Actuator {
+		t.Commands.Legs.Claws = p.mode
+	}
 }
 
 // Check implements [task.Payload].
 func (p *Payload) Check(_ *task.Tick, phases []mission.Phase) []view.Check {
+	if p.perched {
+		for _, phase := range phases {
+			if phase.Kind.StartsMotors() {
+				break
+			}
+			if phase.Kind == mission.SwitchClaws || phase.Kind == mission.Walk {
+				return []view.Check{{Name: "claws", Detail: "on a perch, from which " + phase.Name + " would drop the vehicle"}}
+			}
+		}
+	}
 	if !p.vehicle.Claw.Actuator {
 		return nil
 	}

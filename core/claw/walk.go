@@ -14,6 +14,7 @@ import (
 // switching waits for the claws to reach the wanted mode.
 type switching struct {
 	*Payload
+	wanted device.ClawMode
 	spentS float64
 }
 
@@ -25,6 +26,7 @@ func (s *switching) Step(t *task.Tick) task.Progress {
 	if s.spentS += t.Dt; s.spentS > patienceS {
 		return task.Failed("the actuator did not reach %s", s.wanted)
 	}
+	s.command.Claws = s.wanted
 	return task.Doing("switching the claws")
 }
 
@@ -38,6 +40,8 @@ type walk struct {
 
 	joints           [2]gait.Leg // of the gait, last tick
 	distance         float64
+	milestone        float64 // the distance when the legs last made headway
+	stuck            task.Streak
 	moving, finished bool
 	stopped          string // why it is stopping short
 }
@@ -86,6 +90,8 @@ func (w *walk) obstacle(t *task.Tick) string {
 		return "the leg board is silent"
 	case !autopilot.Attitude.Fresh(t.Now, flight.StaleAfter):
 		return "the pitch is unknown"
+	case w.stuck.Seconds()*w.legs.Frequency > 2:
+		return "the joints have shown no progress for two cycles"
 	case math.Abs(pitch(t)) > w.pitchLimit():
 		return fmt.Sprintf("a pitch of %.1f° is too near the %.1f° at which it tips", geom.Degrees(pitch(t)), geom.Degrees(w.legs.TippingAngle()))
 	}
@@ -94,6 +100,9 @@ func (w *walk) obstacle(t *task.Tick) string {
 
 func (w *walk) stride(t *task.Tick) {
 	w.distance = w.odometer.Update(t.Readings.Legs.Value.Joints)
+	if w.stuck.Update(math.Abs(w.distance-w.milestone) < w.legs.Stride/8, t.Dt) == 0 {
+		w.milestone = w.distance
+	}
 	joints := w.walker.Step(t.Dt, w.goal-w.distance)
 	w.command = device.LegCommand{Move: true, Joints: joints}
 	if w.moving {

@@ -69,5 +69,5 @@ type TorchCommand struct {
 type LegCommand struct {
 	Move   bool // false holds the joints where they are
 	Joints [2]gait.Leg
-	Claws  ClawMode // where an actuator should put them; unknown leaves them
+	Claws  ClawMode // where an actuator should put them; unknown stops it
 }

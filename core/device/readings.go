@@ -4,6 +4,7 @@
 package device
 
 import (
+	"math"
 	"time"
 
 	"falconer/core/claw/gait"
@@ -158,6 +159,15 @@ type Autopilot struct {
 	Resets   int          // changes whenever its estimator announces a jump
 	Pending  Order        // the order that the driver is still carrying out
 	Failed   Order        // an order that was refused or timed out since the last tick
+}
+
+// StateAge returns the age of the oldest of the three samples that the vehicle
+// is steered by, or the longest of durations if one is absent.
+func (a *Autopilot) StateAge(now time.Duration) time.Duration {
+	if !a.Motion.Present || !a.Attitude.Present || !a.Force.Present {
+		return math.MaxInt64
+	}
+	return now - min(a.Motion.At, a.Attitude.At, a.Force.At)
 }
 
 // Firmware is the autopilot's family.

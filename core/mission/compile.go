@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"falconer/core/device"
 	"falconer/core/profile"
 )
 
@@ -16,6 +17,10 @@ func Compile(m Mission, vehicle *profile.Profile, survey Survey) (Plan, error) {
 	}
 	if err := m.checkPoints(); err != nil {
 		return Plan{}, err
+	}
+	if known := survey.Claws; known != device.ClawsUnknown && m.Claws != device.ClawsUnknown && known != m.Claws {
+		m.Steps = slices.Insert(slices.Clone(m.Steps), 0, Step{Do: DoSwitchClaws, Mode: m.Claws})
+		m.Claws = known
 	}
 	c := compiler{mission: m, vehicle: vehicle, survey: survey, state: state{stance: grounded, claws: m.Claws}}
 	c.plan = Plan{Name: m.Name, ReturnHeight: m.ReturnHeightM, Unattended: m.Unattended, Claws: m.Claws}

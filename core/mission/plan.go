@@ -88,6 +88,8 @@ func (k Kind) StartsMotors() bool { return k == Takeoff || k == Unperch }
 // Survey is what is known of the field when a plan is made. The zero Survey
 // knows nothing, as when a file is checked at a desk.
 type Survey struct {
-	Here     device.Sample[geom.LatLon]
+	Here device.Sample[geom.LatLon]
+	// Claws is their present mode. A mission that starts in the other switches them first.
+	Claws    device.ClawMode
 	Captured map[string]geom.Vec3 // named points, from the vehicle
 }

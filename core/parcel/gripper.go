@@ -50,6 +50,8 @@ type Gripper struct {
 	steady     bool    // the drive is on, and much as it was the tick before
 	overloaded task.Streak
 	overloadAt float64 // the angle when the current rose
+	still      task.Streak
+	stillAt    float64
 	jamDrive   float64
 	jaws       mpc.Jaws
 	modelledAt time.Duration
@@ -81,7 +83,13 @@ func (g *Gripper) Sense(now time.Duration, dt float64, sample device.Sample[devi
 	if overloaded == 0 {
 		g.overloadAt = angle
 	}
-	stalled := overloaded > g.settings.SurgeS
+	// Jaws that stand still this long under power are stalled, whatever the current says.
+	const patienceS = 1.5
+	still := g.still.Update(g.steady && math.Abs(angle-g.stillAt) < stillWithin, dt)
+	if still == 0 {
+		g.stillAt = angle
+	}
+	stalled := overloaded > g.settings.SurgeS || still > patienceS
 	switch {
 	case g.Grip == Holding && !g.lettingGo:
 		// The worm gear cannot have moved, whatever the potentiometer says.

@@ -54,7 +54,7 @@ func (p *Payload) Sense(t *task.Tick) {
 	}
 	if g.Grip != p.reported && g.Grip != Free {
 		severity := device.Warning
-		if g.Grip == Holding {
+		if g.Grip == Holding && g.Reading.Current > p.vehicle.Gripper.ThresholdA {
 			severity = device.Info
 		}
 		t.Say(severity, fmt.Sprintf("jaws %s at %.1f°, %.2f A", g.Grip, geom.Degrees(g.Reading.Angle), g.Reading.Current))
@@ -77,6 +77,10 @@ func (p *Payload) Start(t *task.Tick, phase mission.Phase) task.Task {
 	}
 	p.gripper.Retry()
 	if p.paper != nil && t.Flying {
+		// The paper's controller has no way out of contact, so a hold borrows the descent's.
+		if p.descent = nil; phase.Kind.Contact() {
+			p.descend(phase, phase.Kind, nil).Lower()
+		}
 		return p.paper.start(t, phase)
 	}
 	switch phase.Kind {

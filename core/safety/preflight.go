@@ -41,7 +41,7 @@ const slowTelemetry = 3 * time.Second
 
 func position(now time.Duration, autopilot *device.Autopilot) view.Check {
 	check := view.Check{Name: "position"}
-	switch age := now - min(autopilot.Motion.At, autopilot.Attitude.At, autopilot.Force.At); {
+	switch age := autopilot.StateAge(now); {
 	case !autopilot.Motion.Present:
 		check.Detail = "the autopilot has none yet"
 	case !autopilot.Attitude.Present || !autopilot.Force.Present:

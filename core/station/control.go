@@ -78,8 +78,7 @@ func (s *Station) supervise(jump geom.Vec3) {
 }
 
 func (s *Station) positionFresh() bool {
-	now := s.tick.Now
-	return s.autopilot().Motion.Fresh(now, flight.StaleAfter) && s.autopilot().Attitude.Fresh(now, flight.StaleAfter)
+	return s.autopilot().StateAge(s.tick.Now) <= flight.StaleAfter
 }
 
 func (s *Station) linkAlive() bool {
@@ -115,7 +114,7 @@ func (s *Station) park(reason string) {
 // blinded stops the vehicle when its telemetry is too old to steer by.
 func (s *Station) blinded() {
 	if s.linkAlive() {
-		s.park("the autopilot's position is stale")
+		s.park("the autopilot's position is stale, or its attitude or acceleration")
 		return
 	}
 	// A mode request could arrive late and override a failsafe.

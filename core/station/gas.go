@@ -26,3 +26,9 @@ func (s *Station) freeGas() {
 		s.torch.Burner().Latch = ""
 	}
 }
+
+func (s *Station) closeGas() {
+	if s.torch != nil {
+		s.torch.Burner().Close()
+	}
+}

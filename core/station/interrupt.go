@@ -24,9 +24,13 @@ func (s *Station) interrupt(reason string) {
 // pause is interrupt without the message.
 func (s *Station) pause(reason string) {
 	r, c := s.run, &s.control
+	// Disarmed and between phases, hands may be on the vehicle, so nothing starts to move.
+	handsOn := !c.armed && !r.started
 	r.stop()
 	r.holding, r.reason = true, reason
-	if !r.securing {
+	if handsOn {
+		s.closeGas()
+	} else if !r.securing {
 		r.securing, r.secureBy = true, s.tick.Now+secureLimit
 	}
 	switch {

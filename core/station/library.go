@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"falconer/core/device"
 	"falconer/core/flight"
 	"falconer/core/geom"
 	"falconer/core/mission"
@@ -69,11 +70,11 @@ func (l *library) capture(name string, position geom.Vec3) error {
 }
 
 // survey lays the selected mission out afresh.
-func (l *library) survey(t *task.Tick) {
+func (l *library) survey(t *task.Tick, claws device.ClawMode) {
 	if l.captured == nil {
 		return
 	}
-	survey := mission.Survey{Captured: map[string]geom.Vec3{}}
+	survey := mission.Survey{Claws: claws, Captured: map[string]geom.Vec3{}}
 	if place := t.Readings.Autopilot.Place; place.Fresh(t.Now, 4*flight.StaleAfter) {
 		survey.Here = place
 	}

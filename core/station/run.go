@@ -2,6 +2,7 @@ package station
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"time"
 
@@ -14,11 +15,12 @@ import (
 
 // run is a mission under way.
 type run struct {
-	plan    mission.Plan
-	index   int
-	started bool      // phase index is under way
-	task    task.Task // its task or, at a gate, the finished one before it
-	detail  string
+	plan     mission.Plan
+	index    int
+	started  bool      // phase index is under way
+	task     task.Task // its task or, at a gate, the finished one before it
+	detail   string
+	deadline time.Duration // for a phase that works on a target
 
 	auto     bool
 	released bool // the operator has let this phase start
@@ -116,6 +118,8 @@ func (s *Station) advance() {
 		s.interrupt(r.phase().Name + " failed: " + progress.Detail)
 	case progress.Done:
 		s.complete()
+	case t.Flying && r.phase().Kind.OnTarget() && t.Now > r.deadline:
+		s.interrupt(r.phase().Name + " failed: it is taking too long at " + progress.Detail)
 	default:
 		r.detail = progress.Detail
 	}
@@ -161,6 +165,10 @@ func (s *Station) start() {
 		phase.Site.Position.Z += s.vehicle.Vehicle.GearHeightM
 	}
 	r.task, r.started, r.released = nil, true, false
+	const workS = 180 // beyond twice the time of the leg
+	leg := phase.Site.Position.Sub(t.Vehicle().Position)
+	legS := leg.Level().Norm()/s.vehicle.Vehicle.SpeedMps + math.Abs(leg.Z)/s.vehicle.Vehicle.ClimbMps
+	r.deadline = t.Now + time.Duration(workS+2*legS)*time.Second
 	for _, payload := range s.payloads {
 		if own := payload.Start(t, phase); own != nil {
 			r.task = own

@@ -157,7 +157,11 @@ func (s *Station) check() {
 	if s.run != nil {
 		phases, flies = s.run.remaining(), s.run.plan.Flies
 	} else {
-		s.library.survey(t)
+		var claws device.ClawMode
+		if s.claw != nil {
+			claws = s.claw.Mode()
+		}
+		s.library.survey(t, claws)
 		phases, flies = s.library.plan.Phases, !s.library.bench()
 	}
 	checks := safety.Preflight(t.Now, t.Readings, s.vehicle, flies)

@@ -10,13 +10,15 @@ type arrival struct{ *Payload }
 
 func (a arrival) Step(t *task.Tick) task.Progress {
 	progress := a.visit.arrive(t, a.coupling)
-	if a.visit.near || a.limb.working {
-		if !a.limb.deploy() && progress.Done {
-			return task.Doing("bringing the arm out")
-		}
-	}
-	if !a.limb.fresh {
+	const patienceS = 15
+	unfolding := (a.visit.near || a.limb.working) && !a.limb.deploy()
+	switch {
+	case !a.limb.fresh:
 		return task.Failed("the arm does not answer")
+	case a.visit.unfolding.Update(unfolding, t.Dt) > patienceS:
+		return task.Failed("the arm did not unfold")
+	case unfolding && progress.Done:
+		return task.Doing("bringing the arm out")
 	}
 	return progress
 }

@@ -18,6 +18,7 @@ type visit struct {
 	sumS      float64
 	watched   bool
 	searching task.Streak
+	unfolding task.Streak
 	near      bool // the vehicle is within reach of the target, and must back off to leave
 	retreat   geom.Vec3
 	leaving   bool

@@ -32,19 +32,21 @@ func (c *claws) set(mode device.ClawMode) {
 	}
 }
 
-// command starts the actuator. Without one the crew's hands obey.
+// command runs the actuator, which stops when told no mode. Without one the crew's hands obey.
 func (c *claws) command(mode device.ClawMode) {
 	switch {
-	case mode == device.ClawsUnknown:
 	case c.actuated:
 		c.goal = mode
-	default:
+	case mode != device.ClawsUnknown:
 		c.set(mode)
 	}
 }
 
 func (c *claws) step(dt float64) {
-	if c.goal == device.ClawsPerched {
+	switch c.goal {
+	case device.ClawsUnknown:
+		return
+	case device.ClawsPerched:
 		dt = -dt
 	}
 	c.travel = geom.Clamp(c.travel+dt/switchTime, 0, 1)

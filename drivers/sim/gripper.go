@@ -14,10 +14,10 @@ const (
 	// paper's step of 0.1 s.
 	rotorLag   = 0.083
 	linkageLag = 0.043
-	// Currents, as multiples of the profile's contact threshold.
-	stallCurrent   = 2.5
-	runningCurrent = 0.25
-	currentNoise   = 0.02
+	// Currents in amperes.
+	stallCurrent   = 1.5
+	runningCurrent = 0.15
+	currentNoise   = 0.012
 
 	potentiometerNoise = 0.7 // counts
 
@@ -64,7 +64,7 @@ func (g *gripper) step(dt, drive, heldWidth float64) {
 	g.current = 0
 	if drive != 0 {
 		// What the rotor's back EMF does not cancel flows through the winding.
-		g.current = g.spec.ThresholdA * (stallCurrent*math.Abs(drive-g.rotor) + runningCurrent*math.Abs(g.rotor))
+		g.current = stallCurrent*math.Abs(drive-g.rotor) + runningCurrent*math.Abs(g.rotor)
 	}
 }
 
@@ -87,6 +87,6 @@ func (g *gripper) pads() [2]box {
 func (g *gripper) sense() (count uint16, amperes float64) {
 	travel := float64(g.spec.ClosedCount-g.spec.OpenCount) * g.angle / geom.Radians(g.spec.MaxDeg)
 	reading := float64(g.spec.OpenCount) + travel + g.chance.jitter(potentiometerNoise)
-	amperes = g.current + g.chance.jitter(currentNoise*g.spec.ThresholdA)
+	amperes = g.current + g.chance.jitter(currentNoise)
 	return uint16(math.Round(geom.Clamp(reading, 0, board.MaxCount))), max(0, amperes)
 }

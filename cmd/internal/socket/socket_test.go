@@ -35,7 +35,7 @@ func (s *countingStation) Submit(request view.Request) error {
 	return nil
 }
 
-var ada = view.Operator{Console: 1, Name: "ada"}
+var operator = view.Operator{Console: 1, Name: "operator"}
 
 type rig struct {
 	paths   []string
@@ -78,7 +78,7 @@ func start(t *testing.T, dir string) rig {
 
 func (r rig) console(t *testing.T) *Client {
 	t.Helper()
-	client, err := Dial(r.paths, ada)
+	client, err := Dial(r.paths, operator)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -108,7 +108,7 @@ func TestAConsoleLooksAsksAndLeaves(t *testing.T) {
 	}
 	client.Close()
 	for _, verb := range []view.Verb{view.Arm, view.Leave} {
-		if got := <-r.station.requests; got.Verb != verb || got.From != ada {
+		if got := <-r.station.requests; got.Verb != verb || got.From != operator {
 			t.Errorf("got %+v, want %s", got, verb)
 		}
 	}
@@ -116,7 +116,7 @@ func TestAConsoleLooksAsksAndLeaves(t *testing.T) {
 
 func TestAStalledConsoleResumesAtThePresent(t *testing.T) {
 	r := start(t, t.TempDir())
-	stalled, _, err := dial(r.paths, hello{From: ada})
+	stalled, _, err := dial(r.paths, hello{From: operator})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -136,15 +136,15 @@ func TestAConsoleLearnsThatTheStationHasGone(t *testing.T) {
 	if err := client.Submit(view.Request{Verb: view.Hold}); !errors.Is(err, ErrGone) {
 		t.Errorf("hold gave %v", err)
 	}
-	if _, err := Dial(r.paths, ada); !errors.Is(err, ErrNoStation) {
+	if _, err := Dial(r.paths, operator); !errors.Is(err, ErrNoStation) {
 		t.Errorf("dialling gave %v", err)
 	}
 }
 
 func TestAScriptGetsItsOutputAndStatus(t *testing.T) {
 	var stdout, stderr strings.Builder
-	status, err := Exec(t.Context(), start(t, t.TempDir()).paths, "ada", []string{"mark", "a b"}, &stdout, &stderr)
-	if status != 2 || err != nil || stdout.String() != "[mark a b]" || stderr.String() != "{0 ada}" {
+	status, err := Exec(t.Context(), start(t, t.TempDir()).paths, "operator", []string{"mark", "a b"}, &stdout, &stderr)
+	if status != 2 || err != nil || stdout.String() != "[mark a b]" || stderr.String() != "{0 operator}" {
 		t.Errorf("got %d, %v, %q, %q", status, err, &stdout, &stderr)
 	}
 }
@@ -172,7 +172,7 @@ func TestOneStationReplacesAStaleSocketUnderALongPath(t *testing.T) {
 	if err := errors.Join(dead.listener.Close(), dead.lock.Unlock()); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := Dial([]string{path}, ada); !errors.Is(err, ErrNoStation) {
+	if _, err := Dial([]string{path}, operator); !errors.Is(err, ErrNoStation) {
 		t.Errorf("the stale socket gave %v", err)
 	}
 	r := start(t, dir)
@@ -204,7 +204,7 @@ func TestOtherVersionsAndCrowdsAreToldWhy(t *testing.T) {
 		}
 		t.Cleanup(func() { _ = waiting.Close() })
 	}
-	if _, err := Dial(r.paths, ada); err == nil || !strings.Contains(err.Error(), "limit of 64") {
+	if _, err := Dial(r.paths, operator); err == nil || !strings.Contains(err.Error(), "limit of 64") {
 		t.Errorf("one too many gave %v", err)
 	}
 }

@@ -146,7 +146,12 @@ func TestMakeFireOnAFloatingTarget(t *testing.T) {
 }
 
 func TestWalkingKeepsThePapersSpeed(t *testing.T) {
-	for _, speed := range flyBatch(t, "walk", 5).values("speed_mps") {
+	walks := flyBatch(t, "walk", 5)
+	speeds := walks.values("speed_mps")
+	if walks.successRate() < 1 || len(speeds) != len(walks) {
+		t.Fatalf("not every walk finished: %+v", walks)
+	}
+	for _, speed := range speeds {
 		if math.Abs(speed/0.087-1) > 0.05 {
 			t.Errorf("walked at %.4f m/s", speed)
 		}

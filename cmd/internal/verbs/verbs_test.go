@@ -51,7 +51,7 @@ type outcome struct {
 	took    time.Duration
 }
 
-var ada = view.Operator{Name: "ada"}
+var operator = view.Operator{Name: "operator"}
 
 func run(t *testing.T, station *storyStation, line string) (result outcome) {
 	t.Helper()
@@ -59,7 +59,7 @@ func run(t *testing.T, station *storyStation, line string) (result outcome) {
 	synctest.Test(t, func(t *testing.T) {
 		station.began = time.Now()
 		var printed strings.Builder
-		status := runner.Exec(t.Context(), ada, strings.Fields(line), &printed, &printed)
+		status := runner.Exec(t.Context(), operator, strings.Fields(line), &printed, &printed)
 		result = outcome{status, printed.String(), time.Since(station.began)}
 	})
 	return result
@@ -84,7 +84,7 @@ func TestVerbsBecomeRequests(t *testing.T) {
 	} {
 		station := new(storyStation)
 		run(t, station, line).expect(t, 0, "", 0)
-		if want.From = ada; !slices.Equal(station.requests, []view.Request{want}) {
+		if want.From = operator; !slices.Equal(station.requests, []view.Request{want}) {
 			t.Errorf("%s sent %+v", line, station.requests)
 		}
 	}

@@ -33,7 +33,7 @@ func wantNear(t *testing.T, what string, got, want geom.Vec3, tolerance float64)
 }
 
 func TestIdealPoint(t *testing.T) {
-	q, ok := Paper().Inverse(idealTip)
+	q, ok := paper().Inverse(idealTip)
 	if !ok {
 		t.Fatal("the ideal point is out of reach")
 	}
@@ -41,7 +41,7 @@ func TestIdealPoint(t *testing.T) {
 }
 
 func TestSkeletonOfKnownPoses(t *testing.T) {
-	m := Paper()
+	m := paper()
 	slant := 0.53 / math.Sqrt2
 	want := [5]geom.Vec3{{X: 0.3}, {X: 0.4}, {X: 0.8}, {X: 1}, {X: 1 + slant, Z: -slant}}
 	for i, node := range m.Skeleton(Joints{}) {
@@ -54,7 +54,7 @@ func TestSkeletonOfKnownPoses(t *testing.T) {
 
 func TestJacobianMatchesFiniteDifferences(t *testing.T) {
 	const step = 1e-6
-	m, random := Paper(), seeded()
+	m, random := paper(), seeded()
 	for range 200 {
 		q := randomJoints(random, m)
 		for i := range q {
@@ -67,7 +67,7 @@ func TestJacobianMatchesFiniteDifferences(t *testing.T) {
 }
 
 func TestInverseReachesEveryPose(t *testing.T) {
-	m, random := Paper(), seeded()
+	m, random := paper(), seeded()
 	for range 2000 {
 		want := randomJoints(random, m)
 		q, ok := m.Inverse(m.Tip(want))
@@ -79,7 +79,7 @@ func TestInverseReachesEveryPose(t *testing.T) {
 }
 
 func TestInverseRefusesWithinLimits(t *testing.T) {
-	m := Paper()
+	m := paper()
 	for _, tip := range []geom.Vec3{{X: 3}, m.Base, {X: -0.6, Z: 0.1}, {X: math.NaN()}, {Y: 1e300}} {
 		if q, ok := m.Inverse(tip); ok || q != m.withinLimits(q) {
 			t.Errorf("Inverse(%v) = %v, %t", tip, q, ok)
@@ -88,7 +88,7 @@ func TestInverseRefusesWithinLimits(t *testing.T) {
 }
 
 func TestRatesFollowTheVelocity(t *testing.T) {
-	m, random := Paper(), seeded()
+	m, random := paper(), seeded()
 	q, _ := m.Inverse(idealTip)
 	for range 100 {
 		wanted := randomVector(random, 1).Unit()
@@ -103,7 +103,7 @@ func TestRatesFollowTheVelocity(t *testing.T) {
 }
 
 func TestRatesNeverPassAnEndStop(t *testing.T) {
-	m, random := Paper(), seeded()
+	m, random := paper(), seeded()
 	for range 50 {
 		q, push := randomJoints(random, m), randomVector(random, 2)
 		for range 400 {
@@ -118,7 +118,7 @@ func TestRatesNeverPassAnEndStop(t *testing.T) {
 }
 
 func TestWorkspaceIsEquationOne(t *testing.T) {
-	m, random := Paper(), seeded()
+	m, random := paper(), seeded()
 	var inside, reachable float64
 	for range 500000 {
 		p := randomVector(random, 1)
@@ -140,7 +140,7 @@ func TestWorkspaceIsEquationOne(t *testing.T) {
 }
 
 func TestClampKeepsItsMargin(t *testing.T) {
-	m, random := Paper(), seeded()
+	m, random := paper(), seeded()
 	points := []geom.Vec3{m.Base, m.Base.Add(geom.Down(2))}
 	for range 3000 {
 		points = append(points, idealTip.Add(randomVector(random, 2*random.Float64())))
@@ -162,7 +162,7 @@ func TestClampKeepsItsMargin(t *testing.T) {
 }
 
 func TestClampMovesLittle(t *testing.T) {
-	m, random := Paper(), seeded()
+	m, random := paper(), seeded()
 	wantNear(t, "inner point", m.ClampToWorkspace(idealTip, 0.05), idealTip, 0)
 	for range 5000 {
 		inside := m.ClampToWorkspace(idealTip.Add(randomVector(random, 0.6)), 0.03)

@@ -63,7 +63,7 @@ func slices(m Model) []slice {
 // Whatever changes the arm's momentum, beyond its weight, comes from the
 // airframe, which feels the opposite.
 func TestCouplingMatchesMomentumBalance(t *testing.T) {
-	m := Paper()
+	m := paper()
 	pieces := slices(m)
 	linear := func(t float64) (sum geom.Vec3) {
 		for _, p := range pieces {
@@ -104,7 +104,7 @@ func TestCouplingMatchesMomentumBalance(t *testing.T) {
 }
 
 func TestStaticTorqueAtTheIdealPoint(t *testing.T) {
-	m := Paper()
+	m := paper()
 	q, _ := m.Inverse(idealTip)
 	force, torque := m.PaperInertia(q, Joints{}).Coupling(Motion{Attitude: geom.Identity()})
 	wantNear(t, "force", force, geom.Vec3{}, 0)
@@ -112,7 +112,7 @@ func TestStaticTorqueAtTheIdealPoint(t *testing.T) {
 }
 
 func TestPaperInertiaLumpsTheSpin(t *testing.T) {
-	m := Paper()
+	m := paper()
 	start, rate := geom.V(0.2, -1.6, 1.1), geom.V(0.9, -0.7, 1.2)
 	joints := func(t float64) Joints { return start.AddScaled(rate, t).Array() }
 	centre := func(t float64) geom.Vec3 { return m.Inertia(joints(t), Joints{}, Joints{}).Moment.Scale(1.0 / 5) }
@@ -129,14 +129,14 @@ func briskCoupling(m Model) (force, torque geom.Vec3) {
 }
 
 func TestCouplingDoesNotAllocate(t *testing.T) {
-	m := Paper()
+	m := paper()
 	if allocations := testing.AllocsPerRun(10, func() { briskCoupling(m) }); allocations != 0 {
 		t.Errorf("%g allocations a call", allocations)
 	}
 }
 
 func BenchmarkCoupling(b *testing.B) {
-	m := Paper()
+	m := paper()
 	for b.Loop() {
 		briskCoupling(m)
 	}
