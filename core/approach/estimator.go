@@ -70,13 +70,24 @@ func (e *Estimator) Observe(navigator *flight.Navigator, mount geom.Pose, fix vi
 	for i := range axes {
 		axes[i].predict((at - e.at).Seconds(), acceleration.Array()[i], jerk.Array()[i])
 		if !axes[i].correct(measured[i], variance[i]) {
-			e.rejected++
+			e.doubt()
 			return
 		}
 	}
 	e.axes, e.at, e.rejected = axes, at, 0
 	e.accepted++
 	e.heading += geom.Wrap(target.Rotation.Yaw()-e.heading) * max(0.1, 1/float64(e.accepted))
+}
+
+// doubt follows a fix that was not believed. The fix may be wild, or a shock too
+// brief for the accelerometer's samples may have changed the velocity; widening
+// that lets the next fix decide.
+func (e *Estimator) doubt() {
+	const shock = 0.3 // m/s
+	e.rejected++
+	for i := range e.axes {
+		e.axes[i].covariance[1][1] += shock * shock
+	}
 }
 
 // Locked reports whether the track is old enough, and fresh enough, to fly by.

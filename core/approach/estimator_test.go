@@ -20,6 +20,7 @@ type sway struct {
 	now       time.Duration
 	// navigationError is how wrong the autopilot's position and velocity are.
 	navigationError float64
+	shock           geom.Vec3 // in the next sample of the accelerometer
 }
 
 const swayRate, swaySize = 3.0, 0.1 // rad/s, m
@@ -49,8 +50,9 @@ func (s *sway) run(seconds float64, seen bool) (worst float64) {
 		s.navigator.Update(s.now, &device.Autopilot{
 			Motion:   device.Measured(device.Motion{Position: geom.V(swaySize*sin+wander, 0, 0), Velocity: geom.V(swaySize*swayRate*cos+wander, 0, 0)}, s.now),
 			Attitude: device.Measured(device.Attitude{Rotation: geom.Identity()}, s.now),
-			Force:    device.Measured(geom.V(0.05-swaySize*swayRate*swayRate*sin, 0, -geom.Gravity), s.now), // with a bias
+			Force:    device.Measured(geom.V(0.05-swaySize*swayRate*swayRate*sin, 0, -geom.Gravity).Add(s.shock), s.now), // with a bias
 		})
+		s.shock = geom.Vec3{}
 		if seen && tick%3 == 0 && s.now > 100*time.Millisecond {
 			s.see(geom.Vec3{})
 		}
@@ -87,5 +89,19 @@ func TestOneWildFixNeitherStartsNorMovesATrack(t *testing.T) {
 	}
 	if s.run(0.7, false); s.estimator.Locked(s.now) {
 		t.Error("still locked 0.8 s after the last image")
+	}
+}
+
+func TestAShockLosesNeitherTheTrackNorTrustInTheAccelerometer(t *testing.T) {
+	s := newSway(0)
+	s.run(3, true)
+	s.shock = geom.V(20, 0, -60)
+	for range 30 {
+		if s.run(0.03, true); !s.estimator.Locked(s.now) || s.navigator.State.SmoothingS > 0 {
+			t.Fatalf("at %v: locked = %v, smoothing %.2f s", s.now, s.estimator.Locked(s.now), s.navigator.State.SmoothingS)
+		}
+	}
+	if worst := s.run(1, true); worst > 0.008 {
+		t.Errorf("%.4f m off a second after the shock", worst)
 	}
 }

@@ -23,6 +23,8 @@ type perching struct {
 	attempts int
 	spentS   float64 // in this stage
 	aligned  task.Streak
+	windSum  geom.Vec3 // the wind's acceleration, integrated while descending
+	windS    float64
 	miss     string
 }
 
@@ -57,6 +59,10 @@ func (p *perching) Step(t *task.Tick) task.Progress {
 		p.enter(descending)
 		return task.Doing("descending")
 	case descending, touching:
+		p.windSum, p.windS = p.windSum.AddScaled(t.Pilot.Wind(), t.Dt), p.windS+t.Dt
+		if p.stage == descending && p.windy() && p.windS > judgeWindS {
+			return task.Failed("too windy: the vehicle leans %.1f°, and claw.max_wind_lean_deg is %g", p.windLeanDeg(), p.vehicle.Claw.MaxWindLeanDeg)
+		}
 		return p.descend(t)
 	case unloading:
 		return p.unload(t)
@@ -81,6 +87,21 @@ func (p *perching) Step(t *task.Tick) task.Progress {
 // restShare is the part of the tilt limit by which the vehicle may be out of
 // balance and still leave the perch upright.
 const restShare = 0.45
+
+// judgeWindS is how long the wind is averaged before perching is given up for it.
+const judgeWindS = 20
+
+// windLeanDeg is the mean lean that the wind has called for. Gusts grow with
+// it, and past some size one of them puts the claws beside the rod.
+func (p *perching) windLeanDeg() float64 {
+	return geom.Degrees(math.Atan(p.windSum.Norm() / p.windS / geom.Gravity))
+}
+
+// windy asks for a margin until the wind has been watched for long enough to tell a lull.
+func (p *perching) windy() bool {
+	const firstMargin = 0.35
+	return p.windLeanDeg() > p.vehicle.Claw.MaxWindLeanDeg*(1-firstMargin*max(0, 1-p.windS/judgeWindS))
+}
 
 // window is how far across the rod, in metres, the claws may come down.
 func (p *perching) window() float64 { return min(0.02*p.vehicle.Claw.Scale, 0.04) }
@@ -110,6 +131,8 @@ func (p *perching) descend(t *task.Tick) task.Progress {
 		return p.missed(t, "never steady enough to touch down")
 	case p.stage == touching:
 		request.Sink = sinkMps
+	case p.windy():
+		request.Above, p.spentS = p.vehicle.Control.StandOffM/2, 0
 	default:
 		balanced := math.Abs(p.tilt(t)) < p.tiltLimit() && math.Abs(p.imbalance(t)) < restShare*p.tiltLimit()/2
 		if p.aligned.Update(square && balanced && calm(t, alignment) && offset.Z < 1.1*pauseAbove && across < 0.4*p.window(), t.Dt) > 0.05 {

@@ -21,6 +21,7 @@ type inertialSensors struct {
 const (
 	// quietForce is the accelerometer's noise density up to which it is taken as it is.
 	quietForce = 1.5e-3
+	quietGyro  = 4e-6 // likewise
 	// gustJerk is how fast drag wanders in gusty air, in m²/s⁵.
 	gustJerk = 0.04
 )
@@ -29,8 +30,12 @@ func (s *inertialSensors) update(dt float64, rate, force geom.Vec3) {
 	const averageS = 2
 	if s.started {
 		turn, push, share := rate.Sub(s.lastRate), force.Sub(s.lastForce), geom.LagFraction(dt, averageS)
-		s.gyroNoise += (turn.Dot(turn)/3*dt/2 - s.gyroNoise) * share
-		s.forceNoise = s.forceNoise.Toward(push.Mul(push).Scale(dt/2), share)
+		// One sample counts for only so much: the shock of a touchdown is not noise.
+		const mostTimes = 12
+		gyro := min(turn.Dot(turn)/3*dt/2, mostTimes*max(s.gyroNoise, quietGyro))
+		s.gyroNoise += (gyro - s.gyroNoise) * share
+		accelerometer := push.Mul(push).Scale(dt / 2).Limit(mostTimes * max(s.forceNoise.Norm(), quietForce))
+		s.forceNoise = s.forceNoise.Toward(accelerometer, share)
 	}
 	s.lastRate, s.lastForce, s.started = rate, force, true
 	// Sideways a multirotor feels only drag, which is slow enough to be smoothed.
@@ -48,7 +53,7 @@ func (s *inertialSensors) smoothing() float64 {
 
 // gyroTrust is how long, in seconds, the gyro's attitude is better than the autopilot's.
 func (s *inertialSensors) gyroTrust() float64 {
-	const longestS, quietGyro = 1.5, 4e-6
+	const longestS = 1.5
 	ratio := quietGyro / max(s.gyroNoise, quietGyro)
 	return longestS * ratio * ratio
 }

@@ -19,6 +19,8 @@ type Claw struct {
 	Actuator  bool    `toml:"actuator"` // the leg board switches the mode; otherwise hands do
 	// TiltMarginPct is the part of the slip angle that is never used.
 	TiltMarginPct float64 `toml:"tilt_margin_pct" range:"10,90"`
+	// MaxWindLeanDeg is the most that the vehicle may lean into the wind and still perch.
+	MaxWindLeanDeg float64 `toml:"max_wind_lean_deg" range:"0.5,30"`
 }
 
 // Perch is the rod. Its frame is on its top, with the rod along the right axis.

@@ -114,3 +114,11 @@ func TestAMissionBegunOnAPerchReturnsToTheGround(t *testing.T) {
 	landed := s.readings.Autopilot.Motion.Value.Position
 	s.expect(landed.Norm() < 0.5 && !s.vehicle.World.Wrecked(), "a landing at home, not at %v by the perch at %v", landed, perch)
 }
+
+func TestPerchingIsGivenUpInTooMuchWind(t *testing.T) {
+	s := newStory(t, setup{mission: "perch", sets: []string{"sim.wind_mps=5"}})
+	s.flyTo("perch")
+	s.ask(view.Next)
+	s.until("giving up", holding)
+	s.expect(s.said("too windy") && s.vehicle.World.Verdict().Metrics.TiltDeg == nil, "no touch of the perch")
+}
