@@ -4,9 +4,12 @@ import (
 	"net"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"falconer/core/view"
 )
 
 func TestParcelAgainstASimulatorInAnotherProcess(t *testing.T) {
@@ -63,7 +66,12 @@ func TestOnlyServeHonoursALinkNamedBySet(t *testing.T) {
 		t.Fatalf("the station never called its autopilot: %v", err)
 	}
 	defer func() { _ = connection.Close() }()
+	// A device says that it is simulated only with its first report.
 	status := c.status()
+	eventually(func() bool {
+		status = c.status()
+		return !slices.ContainsFunc(status.Links, func(link view.Link) bool { return link.Name != "autopilot" && link.Fault != "" })
+	})
 	if status.Ready || !status.Simulated || len(status.Links) != 3 {
 		t.Fatalf("with a silent autopilot: %+v, %+v", status.Status, status.Links)
 	}
