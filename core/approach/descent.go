@@ -37,7 +37,7 @@ type Descent struct {
 	target    Relative
 	seen      bool
 	following bool
-	lever     geom.Vec3 // the tool from the centre on world axes, without quick tilting
+	lever     geom.Vec3 // the tool from the centre, along the vehicle's heading, without quick tilting
 	drift     geom.Vec3 // the target's velocity as a setpoint would have to give it
 	lagged    flight.Reference
 	searching task.Streak

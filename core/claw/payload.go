@@ -26,10 +26,10 @@ type Payload struct {
 	// load is the part of the weight that the perch has been given.
 	load      float64
 	wind      geom.Vec3 // at touchdown, as an acceleration
+	trim      geom.Vec3 // the lean into that wind, as an acceleration
 	perched   bool      // the motors were stopped on the perch, and it has not flown since
 	stopping  bool      // they have been asked to, and still turn
 	perchedAt geom.Vec3
-	trim      geom.Vec3 // the lean into that wind, as an acceleration
 	walk      *walk
 	command   device.LegCommand
 }
@@ -96,7 +96,7 @@ func (p *Payload) Start(_ *task.Tick, phase mission.Phase) task.Task {
 		if p.walk == nil || p.walk.finished {
 			p.walk = &walk{Payload: p, goal: phase.Distance, odometer: gait.NewOdometer(p.legs)}
 		}
-		p.walk.walker, p.walk.stopped, p.walk.stuck = gait.NewWalker(p.legs), "", task.Streak{}
+		p.walk.walker, p.walk.stopped, p.walk.stuck.Streak = gait.NewWalker(p.legs), "", task.Streak{}
 		return p.walk
 	}
 	if !p.perched {

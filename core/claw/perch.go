@@ -162,11 +162,12 @@ func (p *perching) unload(t *task.Tick) task.Progress {
 		sinkLimit         = 0.02       // metres below the rod's top, for the paper's claw
 	)
 	alignment, seen := p.descent.Alignment(t)
-	tilt := math.Abs(p.tilt(t))
+	lean := p.tilt(t)
+	tilt := math.Abs(lean)
 	switch {
 	case !seen:
 		return p.missed(t, approach.ErrLost.Error())
-	case max(tilt, math.Abs(p.tilt(t)-escapeS*t.Vehicle().Rate.Y)) > p.tiltLimit():
+	case max(tilt, math.Abs(lean-escapeS*t.Vehicle().Rate.Y)) > p.tiltLimit():
 		return p.missed(t, fmt.Sprintf("the tilt, %.1f° now, is using up the margin", geom.Degrees(tilt)))
 	case p.spentS > rampS/2 && math.Abs(p.imbalance(t)) > restShare*p.tiltLimit():
 		return p.missed(t, fmt.Sprintf("a tilt of %.1f° is too far out of balance to take off from", geom.Degrees(tilt)))

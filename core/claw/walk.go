@@ -40,8 +40,7 @@ type walk struct {
 
 	joints           [2]gait.Leg // of the gait, last tick
 	distance         float64
-	milestone        float64 // the distance when the legs last made headway
-	stuck            task.Streak
+	stuck            task.Standstill
 	moving, finished bool
 	stopped          string // why it is stopping short
 }
@@ -100,9 +99,7 @@ func (w *walk) obstacle(t *task.Tick) string {
 
 func (w *walk) stride(t *task.Tick) {
 	w.distance = w.odometer.Update(t.Readings.Legs.Value.Joints)
-	if w.stuck.Update(math.Abs(w.distance-w.milestone) < w.legs.Stride/8, t.Dt) == 0 {
-		w.milestone = w.distance
-	}
+	w.stuck.Watch(true, w.distance, w.legs.Stride/8, t.Dt)
 	joints := w.walker.Step(t.Dt, w.goal-w.distance)
 	w.command = device.LegCommand{Move: true, Joints: joints}
 	if w.moving {

@@ -45,13 +45,11 @@ type Gripper struct {
 	known      bool
 	seating    bool // closing, and at the parcel's width
 	lettingGo  bool
-	wanted     float64 // this tick's drive
-	drive      float64 // last tick's
-	steady     bool    // the drive is on, and much as it was the tick before
-	overloaded task.Streak
-	overloadAt float64 // the angle when the current rose
-	still      task.Streak
-	stillAt    float64
+	wanted     float64         // this tick's drive
+	drive      float64         // last tick's
+	steady     bool            // the drive is on, and much as it was the tick before
+	overloaded task.Standstill // with the current over its threshold
+	still      task.Standstill // whatever the current
 	jamDrive   float64
 	jaws       mpc.Jaws
 	modelledAt time.Duration
@@ -79,16 +77,10 @@ func (g *Gripper) Sense(now time.Duration, dt float64, sample device.Sample[devi
 
 	// The start-up surge is over the threshold too, but it is brief and the jaws move.
 	const stillWithin = 0.04
-	overloaded := g.overloaded.Update(g.steady && g.Reading.Current > g.settings.ThresholdA && math.Abs(angle-g.overloadAt) < stillWithin, dt)
-	if overloaded == 0 {
-		g.overloadAt = angle
-	}
+	overloaded := g.overloaded.Watch(g.steady && g.Reading.Current > g.settings.ThresholdA, angle, stillWithin, dt)
 	// Jaws that stand still this long under power are stalled, whatever the current says.
 	const patienceS = 1.5
-	still := g.still.Update(g.steady && math.Abs(angle-g.stillAt) < stillWithin, dt)
-	if still == 0 {
-		g.stillAt = angle
-	}
+	still := g.still.Watch(g.steady, angle, stillWithin, dt)
 	stalled := overloaded > g.settings.SurgeS || still > patienceS
 	switch {
 	case g.Grip == Holding && !g.lettingGo:

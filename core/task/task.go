@@ -4,6 +4,7 @@ package task
 
 import (
 	"fmt"
+	"math"
 	"time"
 
 	"falconer/core/device"
@@ -99,3 +100,19 @@ func (s *Streak) Update(holds bool, dt float64) float64 {
 
 // Seconds returns the streak's length.
 func (s *Streak) Seconds() float64 { return s.seconds }
+
+// Standstill times how long a value has stayed where it is.
+type Standstill struct {
+	Streak
+	anchor float64 // the value when the streak began
+}
+
+// Watch counts one tick and returns the seconds for which the condition has
+// held with the value within the given distance of one place.
+func (s *Standstill) Watch(holds bool, value, within, dt float64) float64 {
+	seconds := s.Update(holds && math.Abs(value-s.anchor) < within, dt)
+	if seconds == 0 {
+		s.anchor = value
+	}
+	return seconds
+}

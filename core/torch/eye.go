@@ -22,32 +22,38 @@ type eye struct {
 	markers int // in the last fix
 	seenAt  time.Duration
 	seen    bool
-	last    geom.Pose // the target in the camera frame
-	blobs   []vision.Pixel
+	last    geom.Pose      // the target in the camera frame
+	blobs   []vision.Pixel // of that image, those that are not the target's
 }
 
 func newEye(vehicle *profile.Profile) (*eye, error) {
 	lens := vehicle.TorchCamera.Lens()
 	constellation, err := vision.NewConstellation(lens, vehicle.Torch.TargetMarkers())
-	mounting := geom.Radians(1)
 	return &eye{
 		lens: lens, constellation: constellation, mount: vehicle.TorchCamera.Mount(),
-		uncertainty: geom.Identity().Scale(mounting * mounting),
+		uncertainty: unknownMounting(),
 	}, err
 }
+
+// unknownMounting is the uncertainty of a camera that is mounted to about a degree.
+func unknownMounting() geom.Mat3 {
+	deviation := geom.Radians(1)
+	return geom.Identity().Scale(deviation * deviation)
+}
+
+// sees reports whether the last fix was still recent at the given moment.
+func (e *eye) sees(at time.Duration) bool { return e.seen && at-e.seenAt < 250*time.Millisecond }
 
 // locate returns the target's pose in one image. Facing is the heading that
 // the target should roughly have: its markers look much the same from behind.
 func (e *eye) locate(t *task.Tick, frame device.Frame, facing float64) (vision.Fix, bool) {
-	const hintFor = 250 * time.Millisecond
 	var hint *geom.Pose
-	if e.seen && frame.At-e.seenAt < hintFor {
+	if e.sees(frame.At) {
 		hint = &e.last
 	}
 	camera := t.Navigator.At(frame.At).Attitude.Mul(e.mount.Rotation)
 	blobs := frame.Blobs[:min(len(frame.Blobs), vision.MaxBlobs)]
 	fix, used, err := e.constellation.Locate(blobs, camera.Unapply(geom.Down(1)), hint)
-	e.blobs = append(e.blobs[:0], blobs...)
 	if err != nil || camera.Mul(fix.Pose.Rotation).Column(0).Dot(geom.FromYaw(facing).Column(0)) < 0 {
 		return fix, false
 	}
@@ -87,8 +93,8 @@ func (e *eye) calibrate(reflector geom.Vec3) {
 	e.uncertainty = e.uncertainty.Add(geom.Identity().Scale(drift * drift))
 	if candidates != 1 {
 		e.uncertainty = e.uncertainty.Scale(1.05)
-		if limit := geom.Radians(1); e.uncertainty[0][0] > limit*limit {
-			e.uncertainty = geom.Identity().Scale(limit * limit)
+		if limit := unknownMounting(); e.uncertainty[0][0] > limit[0][0] {
+			e.uncertainty = limit
 		}
 		return
 	}

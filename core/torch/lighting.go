@@ -90,7 +90,7 @@ func (l *lighting) Step(t *task.Tick) task.Progress {
 	}
 	miss := goal.Sub(tip).MaxAbs()
 	if l.stage == burning {
-		return l.burn(miss)
+		return l.burn(t, miss)
 	}
 	const steadyS, patienceS = 0.5, 30
 	if l.aligned.Update(there && miss < startWithin, t.Dt) > steadyS {
@@ -109,7 +109,7 @@ func (l *lighting) interrupted(seen bool) task.Progress {
 	return task.Failed("lost sight of the torch")
 }
 
-func (l *lighting) burn(miss float64) task.Progress {
+func (l *lighting) burn(t *task.Tick, miss float64) task.Progress {
 	switch {
 	case l.making && (l.vouched || l.burner.Reading.TargetLit), !l.making && l.burner.Burning():
 		l.stage = leaving
@@ -119,7 +119,7 @@ func (l *lighting) burn(miss float64) task.Progress {
 	case l.spentS >= LightingLimit.Seconds():
 		return task.Failed("not lit in %v", LightingLimit)
 	}
-	if miss < gasWithin && l.sightFresh {
+	if miss < gasWithin && l.eye.sees(t.Now) {
 		l.burner.Feed(l.making)
 	}
 	if l.making {

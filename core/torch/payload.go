@@ -4,7 +4,6 @@ package torch
 import (
 	"fmt"
 	"slices"
-	"time"
 
 	"falconer/core/device"
 	"falconer/core/geom"
@@ -22,10 +21,9 @@ type Payload struct {
 	limb    *limb
 	eye     *eye
 
-	visit      *visit
-	lighting   *lighting
-	sightFresh bool
-	coupling   geom.Vec3 // the arm's push on the airframe, as an acceleration
+	visit    *visit
+	lighting *lighting
+	coupling geom.Vec3 // the arm's push on the airframe, as an acceleration
 }
 
 // New returns the torch payload of a vehicle.
@@ -48,7 +46,6 @@ func (p *Payload) Sense(t *task.Tick) {
 	if p.visit != nil && (!t.Flying || p.visit.mean.position.Sub(t.Vehicle().Position).Norm() < near) {
 		p.look(t)
 	}
-	p.sightFresh = p.eye.seen && t.Now-p.eye.seenAt < 250*time.Millisecond
 }
 
 func (p *Payload) look(t *task.Tick) {

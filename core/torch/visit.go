@@ -1,6 +1,8 @@
 package torch
 
 import (
+	"math"
+
 	"falconer/core/geom"
 	"falconer/core/mission"
 	"falconer/core/profile"
@@ -71,7 +73,7 @@ func (v *visit) watch(t *task.Tick) (seen bool) {
 }
 
 func (v *visit) heading() float64 {
-	return geom.FromColumns(v.mean.forward, geom.Vec3{}, geom.Vec3{}).Yaw()
+	return math.Atan2(v.mean.forward.Y, v.mean.forward.X)
 }
 
 // hoverPoint returns where the vehicle puts the fire point, at a height above
