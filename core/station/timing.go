@@ -21,8 +21,9 @@ func (t *timing) add(interval, work time.Duration) {
 	const summaryEvery = 100 // ticks
 	slot := t.ticks % int64(len(t.late))
 	t.late[slot], t.work[slot], t.lastWork = max(0, interval-Period), work, work
-	t.shown.Skipped += uint64(max(0, interval/Period-2))
-	if t.ticks++; t.ticks%summaryEvery == 0 {
+	t.shown.Skipped += uint64(max(0, interval/Period-1))
+	t.ticks++
+	if t.ticks%summaryEvery == 0 {
 		filled := min(t.ticks, int64(len(t.late)))
 		late, work := t.late, t.work // copies, to be sorted
 		t.shown.LateP99Ms, t.shown.LateWorstMs = tail(late[:filled])
