@@ -95,7 +95,7 @@ func (n *Navigator) Update(now time.Duration, telemetry *device.Autopilot) (jump
 	n.followCourse(dt, jump)
 	if telemetry.Motion.Present {
 		n.receiver.shift(jump)
-		if fix := telemetry.GNSS; fix.Present && fix.At > n.receiver.at && fix.Value.Fix != device.FixNone && fix.Value.Fix != device.Fix2D {
+		if n.receiver.wants(telemetry.GNSS) {
 			n.receiver.observe(n, telemetry)
 		}
 		n.receiver.observePressure(n, telemetry.PressureAltitude)

@@ -31,6 +31,9 @@ func NewPilot(vehicle *profile.Profile, state *State) *Pilot {
 	return &Pilot{limits: vehicle.Vehicle, state: state, tracker: newTracker(vehicle.Control)}
 }
 
+// Retune changes the precise law's gains, with no bump.
+func (p *Pilot) Retune(control profile.Control) { p.tracker.retune(control) }
+
 // Begin starts a tick of dt seconds.
 func (p *Pilot) Begin(dt float64, firmware device.Firmware) {
 	p.tracker.observe(dt, firmware, p.state, p.setpoint)
@@ -150,8 +153,9 @@ func (p *Pilot) track(demand Demand) {
 
 func (p *Pilot) at(goal geom.Vec3) bool {
 	// The reference must be there; the vehicle only as near as gusts allow.
-	return goal.Sub(p.reference.Position).Norm() < 0.05 && goal.Sub(p.state.Position).Norm() < 0.3 &&
-		math.Abs(geom.Wrap(p.heading-p.state.Attitude.Yaw())) < 0.1
+	const referenceM, vehicleM, headingRad = 0.05, 0.3, 0.1
+	return goal.Sub(p.reference.Position).Norm() < referenceM && goal.Sub(p.state.Position).Norm() < vehicleM &&
+		math.Abs(p.headingMiss()) < headingRad
 }
 
 // speedToward returns the fastest velocity toward the goal from which the reference
@@ -206,5 +210,8 @@ func (p *Pilot) cruise() {
 
 func (p *Pilot) yawRate() float64 {
 	const gain, limit = 1.2, 0.6 // 1/s, rad/s
-	return geom.Clamp(gain*geom.Wrap(p.heading-p.state.Attitude.Yaw()), -limit, limit)
+	return geom.Clamp(gain*p.headingMiss(), -limit, limit)
 }
+
+// headingMiss returns how far the vehicle has yet to turn.
+func (p *Pilot) headingMiss() float64 { return geom.Wrap(p.heading - p.state.Attitude.Yaw()) }

@@ -62,9 +62,14 @@ func antenna(parameters *device.Parameters) geom.Vec3 {
 	return geom.FromArray(offset)
 }
 
-// observe takes a new fix. The state is the autopilot's own.
+// wants reports whether a fix is new, and has a height.
+func (r *receiver) wants(fix device.Sample[device.GNSS]) bool {
+	return fix.Present && fix.At > r.at && fix.Value.Fix != device.FixNone && fix.Value.Fix != device.Fix2D
+}
+
+// observe takes a new fix. The navigator's state is still the autopilot's own.
 func (r *receiver) observe(n *Navigator, telemetry *device.Autopilot) {
-	const jumpM = 0.5
+	const jumpM, startVariance = 0.5, 0.05
 	fix, armed := telemetry.GNSS, telemetry.Status.Value.Armed
 	if !r.started {
 		r.first, r.started = fix.Value, true
@@ -72,28 +77,40 @@ func (r *receiver) observe(n *Navigator, telemetry *device.Autopilot) {
 	dt, then := ahead(fix.At, r.at), n.At(fix.At)
 	unbroken := fix.At-r.at <= fixLife
 	r.at = fix.At
-	place := r.first.Place.OffsetTo(fix.Value.Place).Add(geom.Down(r.first.Altitude - fix.Value.Altitude))
-	lever := antenna(telemetry.Parameters)
-	// The parameters may arrive after the datum is taken.
-	r.datum, r.lever = r.datum.Sub(then.Attitude.Apply(lever.Sub(r.lever))), lever
-	place = place.Sub(then.Attitude.Apply(lever))
-	velocity := fix.Value.Velocity.Sub(then.Attitude.Apply(n.State.Rate.Cross(lever)).Level())
+	r.moveAntenna(antenna(telemetry.Parameters), then.Attitude)
+	place, velocity := r.centre(fix.Value, then.Attitude, n.State.Rate)
 	if !armed || r.stood == 0 { // a station that starts in flight has only this moment for its datum
 		r.stand(place, n.State.Position)
 	}
 	r.compare(dt, velocity, &n.State)
 
 	gap, gapRate := place.Sub(r.datum).Sub(then.Position).Array(), velocity.Sub(then.Velocity).Array()
-	if !armed || fix.At-r.believed > fixLife {
-		tracked := geom.V(r.axes[0].After(dt).X, r.axes[1].After(dt).X, r.axes[2].After(dt).X)
-		r.jumped = armed && (r.jumped || r.preferred && unbroken && geom.FromArray(gap).Sub(tracked).Norm() > jumpM)
-		gapRate[2] = n.State.Velocity.Z - then.Velocity.Z
-		for i := range r.axes {
-			r.axes[i] = NewAxis(geom.V(gap[i], gapRate[i], 0), geom.V(fixVariance, 0.05, 0.05))
-		}
-		r.believed, r.barometer = fix.At, barometer{}
+	if armed && fix.At-r.believed <= fixLife {
+		r.filter(n, dt, gap, gapRate)
 		return
 	}
+	tracked := geom.V(r.axes[0].After(dt).X, r.axes[1].After(dt).X, r.axes[2].After(dt).X)
+	r.jumped = armed && (r.jumped || r.preferred && unbroken && geom.FromArray(gap).Sub(tracked).Norm() > jumpM)
+	gapRate[2] = n.State.Velocity.Z - then.Velocity.Z // a fix has no rate of climb
+	for i := range r.axes {
+		r.axes[i] = NewAxis(geom.V(gap[i], gapRate[i], 0), geom.V(fixVariance, startVariance, startVariance))
+	}
+	r.believed, r.barometer = fix.At, barometer{}
+}
+
+// moveAntenna keeps the datum true, since the parameters may arrive after it is taken.
+func (r *receiver) moveAntenna(lever geom.Vec3, attitude geom.Mat3) {
+	r.datum, r.lever = r.datum.Sub(attitude.Apply(lever.Sub(r.lever))), lever
+}
+
+// centre returns the place and the level velocity of the vehicle's centre, from its antenna's.
+func (r *receiver) centre(fix device.GNSS, attitude geom.Mat3, rate geom.Vec3) (place, velocity geom.Vec3) {
+	place = r.first.Place.OffsetTo(fix.Place).Add(geom.Down(r.first.Altitude - fix.Altitude))
+	return place.Sub(attitude.Apply(r.lever)), fix.Velocity.Sub(attitude.Apply(rate.Cross(r.lever)).Level())
+}
+
+// filter takes the latest fix's position and velocity, less the dead reckoning's.
+func (r *receiver) filter(n *Navigator, dt float64, gap, gapRate [3]float64) {
 	acceleration, jerk := n.Drift()
 	fits := true
 	for i := range r.axes {
@@ -112,7 +129,7 @@ func (r *receiver) observe(n *Navigator, telemetry *device.Autopilot) {
 		for i := range r.axes {
 			r.axes[i].Correct(gap[i], variances[i])
 		}
-		r.believed = fix.At
+		r.believed = r.at
 	}
 }
 

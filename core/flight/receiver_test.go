@@ -107,7 +107,8 @@ func TestAnAntennaOffTheCentreIsAllowedFor(t *testing.T) {
 	h := &hover{Navigator: NewNavigator(), mast: 0.4}
 	h.run(2)
 	h.armed, h.yawRate = true, 0.5
-	if h.run(20); h.State.ByReceiver {
+	h.run(20)
+	if h.State.ByReceiver {
 		t.Error("turning made a good estimate seem to wander")
 	}
 	h.wanderM = 0.3

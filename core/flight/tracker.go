@@ -41,13 +41,15 @@ type tracker struct {
 
 func newTracker(control profile.Control) tracker {
 	t := tracker{responseS: control.ResponseS, windFilterS: control.WindFilterS, speedGain: control.SpeedGain, paper: control.Paper()}
-	if t.paper {
+	if t.paper { // the torch paper's gains
 		t.position, t.integral, t.velocity = geom.V(4, 4, 6), geom.V(1, 1, 2), geom.V(3.5, 3.5, 4.5)
 		return t
 	}
+	const integralRate = 0.3 // 1/s
+	// Height is held more stiffly, in the paper's proportions.
 	t.position = geom.V(1, 1, 1.5).Scale(control.PositionGain)
 	t.velocity = geom.V(1, 1, 1.3).Scale(control.VelocityGain)
-	t.integral = t.position.Scale(0.3)
+	t.integral = t.position.Scale(integralRate)
 	t.tiltGain, t.tiltLeadS = control.TiltGain, control.TiltLeadS
 	return t
 }
@@ -60,7 +62,8 @@ func (t *tracker) observe(dt float64, firmware device.Firmware, state *State, la
 	t.steady = t.steady.Toward(t.drag, geom.LagFraction(dt, steadyFilterS))
 	t.thrust = state.Acceleration.Sub(state.Drag).Level()
 	t.drag = t.drag.Toward(state.Drag, geom.LagFraction(dt, t.windFilterS))
-	if t.steering = last.Steering == device.SteerAcceleration; t.steering {
+	t.steering = last.Steering == device.SteerAcceleration
+	if t.steering {
 		t.expected += (last.Acceleration.Z - t.expected) * geom.LagFraction(dt, t.responseS/2)
 		t.lift += (state.Acceleration.Z - t.expected - t.lift) * geom.LagFraction(dt, liftFilterS+state.SmoothingS)
 		return
@@ -106,4 +109,12 @@ func (t *tracker) steer(dt float64, d Demand) device.Setpoint {
 		Steering:     device.SteerAcceleration,
 		Acceleration: wanted.Level().Limit(maxLevel).Add(geom.Down(geom.Clamp(wanted.Z, -maxUp, maxUp))),
 	}
+}
+
+// retune keeps the integral's force, and what has been learnt of the wind.
+func (t *tracker) retune(control profile.Control) {
+	tuned := newTracker(control)
+	t.sum = t.sum.Scale(t.integral.X / tuned.integral.X)
+	t.position, t.integral, t.velocity = tuned.position, tuned.integral, tuned.velocity
+	t.tiltGain, t.tiltLeadS, t.speedGain = tuned.tiltGain, tuned.tiltLeadS, tuned.speedGain
 }

@@ -69,6 +69,9 @@ func (a Vec3) Limit(length float64) Vec3 {
 // Level returns a without its vertical part.
 func (a Vec3) Level() Vec3 { return Vec3{X: a.X, Y: a.Y} }
 
+// Up returns the upward part, as files and screens show it. It is never −0.
+func (a Vec3) Up() float64 { return 0 - a.Z }
+
 // Toward moves from a to b by the given fraction of the way.
 func (a Vec3) Toward(b Vec3, fraction float64) Vec3 { return a.AddScaled(b.Sub(a), fraction) }
 

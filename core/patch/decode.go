@@ -82,7 +82,8 @@ func (d *Decoder) afford(count uint64, t reflect.Type) bool {
 
 // entries reads one patch. An entry whose place is the invalid value is passed over.
 func (d *Decoder) entries(place func(name string, index int) reflect.Value) {
-	if d.depth++; d.depth > maxDepth {
+	d.depth++
+	if d.depth > maxDepth {
 		d.fail()
 	}
 	for number := d.number(); number != 0; number = d.number() {

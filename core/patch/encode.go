@@ -133,7 +133,8 @@ func (e *Encoder) reference(at step, from, to reflect.Value) {
 	switch to.Kind() {
 	case reflect.Slice:
 		at.length = to.Len()
-		if e.enter(at, kindSlice); from.IsNil() || from.Len() != to.Len() {
+		e.enter(at, kindSlice)
+		if from.IsNil() || from.Len() != to.Len() {
 			e.flush()
 		}
 		e.elements(from, to)
@@ -233,7 +234,8 @@ func (e *Encoder) enter(at step, k kind) {
 }
 
 func (e *Encoder) leave() {
-	if e.path = e.path[:len(e.path)-1]; e.written > len(e.path) {
+	e.path = e.path[:len(e.path)-1]
+	if e.written > len(e.path) {
 		e.out, e.written = append(e.out, 0), len(e.path)
 	}
 }

@@ -105,7 +105,8 @@ func TestRestoreKeepsSharingAndNewSettings(t *testing.T) {
 	if err := errors.Join(err, Restore(saved, got)); err != nil {
 		t.Fatal(err)
 	}
-	if got.active.step(); got.own != (filter{gain: 10, sum: 11}) || got.shared != &got.own || got.job.filter != &got.own {
+	got.active.step()
+	if got.own != (filter{gain: 10, sum: 11}) || got.shared != &got.own || got.job.filter != &got.own {
 		t.Errorf("%+v", got)
 	}
 }

@@ -91,7 +91,7 @@ func (o *Operators) Admit(request view.Request, now time.Duration) error {
 		o.leave(from)
 	case from.WatchOnly:
 		return errors.New("this key is watch-only")
-	case stopsSomething(verb):
+	case harmless(verb):
 	case from.Console == 0:
 		return o.admitScript(request, now)
 	case !o.answering(from.Console, now):
@@ -181,7 +181,8 @@ func (o *Operators) hear(from view.Operator, now time.Duration) {
 		o.consoles[known].heardAt = now
 	} else {
 		o.consoles = slices.DeleteFunc(o.consoles, func(c console) bool { return now-c.heardAt > forgetAfter })
-		o.consoles = append(o.consoles, console{view.Console{ID: from.Console, Name: view.Plain(from.Name), WatchOnly: from.WatchOnly}, now})
+		newcomer := view.Console{ID: from.Console, Name: view.Plain(from.Name), WatchOnly: from.WatchOnly}
+		o.consoles = append(o.consoles, console{newcomer, now})
 	}
 	vacant := o.commander.Console == 0 || known < 0 && !commanded
 	if vacant && !from.WatchOnly && o.commander.Console != from.Console {
@@ -197,7 +198,7 @@ func (o *Operators) leave(from view.Operator) {
 	}
 }
 
-// stopsSomething reports whether a verb is harmless enough for any operator to send, however late.
-func stopsSomething(verb view.Verb) bool {
+// harmless reports whether a verb is safe for any operator to send, however late.
+func harmless(verb view.Verb) bool {
 	return verb == view.Hold || verb == view.GasOff || verb == view.Mark
 }

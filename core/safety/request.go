@@ -3,6 +3,7 @@
 package safety
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -55,7 +56,7 @@ func Check(request view.Request, s Situation) error {
 	case view.Mark, view.GasOff, view.StopMotors, view.Take, view.Give:
 		return nil
 	case view.RecordStart:
-		return first(refuse(s.Recording, "already recording"), refuse(s.LogFault != "", s.LogFault))
+		return cmp.Or(refuse(s.Recording, "already recording"), refuse(s.LogFault != "", s.LogFault))
 	case view.RecordStop:
 		return refuse(!s.Recording, "no recording was started by hand")
 	}
@@ -79,7 +80,7 @@ func Check(request view.Request, s Situation) error {
 	case view.Arm:
 		return s.arm()
 	case view.Disarm:
-		return first(refuse(!s.Armed && !s.Arming, "not armed"), refuse(s.Flying, "in the air; land first, or use the motor stop"))
+		return cmp.Or(refuse(!s.Armed && !s.Arming, "not armed"), refuse(s.Flying, "in the air; land first, or use the motor stop"))
 	case view.Next, view.Auto:
 		return s.proceed(verb)
 	case view.Confirm:
@@ -87,13 +88,13 @@ func Check(request view.Request, s Situation) error {
 	case view.Hold, view.Abort:
 		return refuse(!s.Running, "no mission is under way")
 	case view.Land, view.Return:
-		return first(refuse(s.Perched, "a perched vehicle stays perched"), refuse(!s.Flying, "not in the air"),
+		return cmp.Or(refuse(s.Perched, "a perched vehicle stays perched"), refuse(!s.Flying, "not in the air"),
 			refuse(verb == view.Return && !s.HomeKnown, "the arming point is unknown; land instead"))
 	case view.Select, view.Capture:
-		return first(refuse(s.Running || s.Armed, "a mission is under way"),
+		return cmp.Or(refuse(s.Running || s.Armed, "a mission is under way"),
 			refuse(verb == view.Capture && !s.PositionFresh, "the position is unknown"))
 	case view.OpenJaws:
-		return first(refuse(!s.HasJaws, "no gripper is fitted"), refuse(s.Armed, "only with the motors off"),
+		return cmp.Or(refuse(!s.HasJaws, "no gripper is fitted"), refuse(s.Armed, "only with the motors off"),
 			refuse(s.Running && !s.Waiting, "a phase is under way"))
 	case view.Nudge:
 		return s.nudge(request.Nudge)
@@ -116,14 +117,14 @@ func (s Situation) Ready() bool {
 }
 
 func (s Situation) resume() error {
-	return first(
+	return cmp.Or(
 		refuse(!s.TakenOver && s.GasLatch == "", "there is nothing to resume"),
 		refuse(s.TakenOver && !s.PositionFresh, "the position is stale"),
 	)
 }
 
 func (s Situation) arm() error {
-	return first(
+	return cmp.Or(
 		refuse(s.Armed || s.Arming, "already armed"),
 		s.preflight(),
 		refuse(s.Running && (s.Phase == nil || !s.Phase.Kind.StartsMotors()), "the next phase runs with the motors off"),
@@ -156,18 +157,6 @@ func (s Situation) proceed(verb view.Verb) error {
 	return nil
 }
 
-// repeat refuses an approach to a target that an interrupted phase has already
-// reached. The vehicle would climb for ever to stand off from the parcel in its jaws.
-func (s Situation) repeat() error {
-	if err := s.reorder(view.Repeat, s.Previous, repeatable); err != nil {
-		return err
-	}
-	return first(
-		refuse(s.Previous.Kind == mission.ApproachParcel && s.Loaded, "the jaws already hold a parcel"),
-		refuse(s.Previous.Kind == mission.ApproachPerch && s.Perched, "the vehicle is already perched"),
-	)
-}
-
 func (s Situation) confirm() error {
 	atGate := s.Waiting && s.Phase != nil && s.Phase.Text != ""
 	if atGate && !s.Running {
@@ -186,15 +175,6 @@ func (s Situation) preflight() error {
 func refuse(when bool, reason string) error {
 	if when {
 		return errors.New(reason)
-	}
-	return nil
-}
-
-func first(refusals ...error) error {
-	for _, refusal := range refusals {
-		if refusal != nil {
-			return refusal
-		}
 	}
 	return nil
 }

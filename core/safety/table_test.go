@@ -44,7 +44,8 @@ func TestTheDocsShowTheTable(t *testing.T) {
 	_, section, _ := strings.Cut(string(page), "## The safety table\n")
 	shown, _, _ := strings.Cut(section[max(0, strings.Index(section, "|")):], "\n\n")
 	rows := slices.Delete(strings.Split(shown+"\n", "\n"), 1, 2) // the rule under the heading
-	if rows = rows[:len(rows)-1]; len(rows) != len(want) {
+	rows = rows[:len(rows)-1]
+	if len(rows) != len(want) {
 		t.Fatalf("the page has %d rows, and the table %d", len(rows), len(want))
 	}
 	for i, row := range rows {
@@ -75,10 +76,12 @@ func TestEachActionIsDueOnceWhileItsCauseLasts(t *testing.T) {
 	}
 
 	alarms.NextTick()
-	if alarms.Clear(OnResume); len(alarms.InForce()) != 1 {
+	alarms.Clear(OnResume)
+	if len(alarms.InForce()) != 1 {
 		t.Error("another cause's way cleared it")
 	}
-	if alarms.Clear(ByItself); len(alarms.InForce()) != 0 {
+	alarms.Clear(ByItself)
+	if len(alarms.InForce()) != 0 {
 		t.Error("it did not clear")
 	}
 	meet(Free, Hold, true)

@@ -56,7 +56,8 @@ func (s *Station) stopMotors() {
 func (s *Station) followArming() {
 	c, autopilot := &s.control, s.autopilot()
 	wasArmed, answered := c.armed, c.stopping != device.OrderNone && autopilot.Pending == device.OrderNone
-	if c.armed = autopilot.Status.Value.Armed; c.armed != wasArmed {
+	c.armed = autopilot.Status.Value.Armed
+	if c.armed != wasArmed {
 		s.newGate()
 	}
 	switch {

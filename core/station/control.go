@@ -41,6 +41,9 @@ func (s *Station) request(order device.Order, mode device.Mode) {
 
 func (s *Station) autopilot() *device.Autopilot { return &s.tick.Readings.Autopilot }
 
+// obeyed reports whether the autopilot is in the mode that follows setpoints.
+func (s *Station) obeyed() bool { return s.autopilot().Status.Value.Mode == device.ModeComputer }
+
 // supervise follows the autopilot: arming, take-overs and failing telemetry.
 func (s *Station) supervise(jump geom.Vec3) {
 	c, autopilot := &s.control, s.autopilot()
@@ -151,17 +154,6 @@ func (s *Station) jumped(jump geom.Vec3) {
 func (s *Station) perched() bool { return s.claw != nil && s.claw.Perched() }
 
 func (s *Station) atRod() bool { return s.claw != nil && s.claw.AtRod() }
-
-// landing reports whether the autopilot is landing at the station's request.
-func (s *Station) landing() bool { return s.control.engaged && s.control.mode == device.ModeLand }
-
-// touchedDown reports whether a landing needs only the autopilot's disarming.
-func (s *Station) touchedDown() bool {
-	const stillMps = 0.3
-	autopilot := s.autopilot()
-	return s.landing() && autopilot.Status.Value.Mode != device.ModeOther && autopilot.Pending == device.OrderNone &&
-		!autopilot.Airborne.Value && s.tick.Vehicle().Velocity.Z < stillMps
-}
 
 // aloft judges a vehicle that someone else has flown. "Landed" alone is not believed.
 func (s *Station) aloft() bool {

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"falconer/core/device"
-	"falconer/core/geom"
 	"falconer/core/mission"
 )
 
@@ -107,7 +106,7 @@ func (s *Station) stillLifting() bool {
 	case t.Now >= r.liftUntil:
 		c.lifting = false
 	case c.fromPerch:
-		t.Pilot.Steer(device.Setpoint{Steering: device.SteerVelocity, Velocity: geom.Down(-liftSpeed)})
+		t.Pilot.Steer(climb)
 	}
 	return c.lifting
 }

@@ -92,16 +92,16 @@ func (l *library) survey(t *task.Tick, claws device.ClawMode) {
 	l.plan, l.refusal = plan, ""
 }
 
-// bench reports whether the selected mission runs disarmed.
-func (l *library) bench() bool { return len(l.plan.Phases) > 0 && !l.plan.Flies }
+// onBench reports whether a mission runs disarmed.
+func onBench(plan mission.Plan) bool { return len(plan.Phases) > 0 && !plan.Flies }
 
 func (l *library) check() view.Check {
-	check := view.Check{Name: "mission", Fix: "Select another mission, or correct this one."}
+	check := view.Check{Name: "mission", Fix: "select another mission, or correct this one"}
 	switch {
 	case l.refusal != "":
 		check.Detail = l.refusal
 	case l.plan.Unplaced != "":
-		check.Detail, check.Fix = l.plan.Unplaced, "Capture each point with the vehicle standing on it."
+		check.Detail, check.Fix = l.plan.Unplaced, "capture each point with the vehicle standing on it"
 	default:
 		check.OK, check.Detail = true, l.plan.Name
 	}

@@ -103,28 +103,21 @@ func (l *Loop) tick() {
 	if last := l.station.tick.Now; last > 0 {
 		interval = now - last
 	}
-	log := l.recorder.State()
-	l.timing.shown.LogDropped = log.Dropped
-	log.Dropped, log.Work = log.Dropped+l.timing.shown.Skipped, l.timing.lastWork
 	var disturbance Disturbance
 	if simulator, simulated := l.devices.(Disturber); simulated {
 		disturbance = simulator.Disturbance()
 	}
 	turn := &l.turn
-	turn.Now, turn.Readings, turn.Log = now, *l.devices.Read(now), disturbance.Spoil(log)
-	turn.Requests, l.askers = turn.Requests[:0], l.askers[:0]
-	for range len(l.requests) {
-		if submitted := <-l.requests; disturbance.OperatorLost {
-			submitted.answer <- errOperatorLost
-		} else {
-			turn.Requests, l.askers = append(turn.Requests, submitted.request), append(l.askers, submitted.answer)
-		}
-	}
+	turn.Now, turn.Log = now, disturbance.Spoil(l.logState())
+	turn.Readings = *l.devices.Read(now)
+	l.takeRequests(disturbance)
+
 	checkpoint := l.checkpoints.Take(l.station)
 	refusals := l.station.Play(turn)
 	l.devices.Write(now, turn.Commands)
 	l.recorder.Note(turn, checkpoint)
 	turn.Shutdown = false
+
 	snapshot := l.station.Snapshot()
 	snapshot.Timing, snapshot.Health = l.timing.shown, l.health.Load()
 	l.recorder.Record(now, snapshot, l.devices.Traffic())
@@ -135,6 +128,29 @@ func (l *Loop) tick() {
 	}
 	time.Sleep(disturbance.Work)
 	l.timing.add(interval, l.clock()-now)
+}
+
+// logState adds the loop's own health to the recorder's.
+func (l *Loop) logState() LogState {
+	log := l.recorder.State()
+	l.timing.shown.LogDropped = log.Dropped
+	log.Dropped += l.timing.shown.Skipped
+	log.Work = l.timing.lastWork
+	return log
+}
+
+// takeRequests puts those that are waiting into the turn.
+func (l *Loop) takeRequests(disturbance Disturbance) {
+	l.turn.Requests, l.askers = l.turn.Requests[:0], l.askers[:0]
+	for range len(l.requests) {
+		submitted := <-l.requests
+		if disturbance.OperatorLost {
+			submitted.answer <- errOperatorLost
+			continue
+		}
+		l.turn.Requests = append(l.turn.Requests, submitted.request)
+		l.askers = append(l.askers, submitted.answer)
+	}
 }
 
 // bailOut closes the gas and asks for the autopilot's hold without the station,

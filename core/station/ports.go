@@ -1,5 +1,3 @@
-// Package station owns the vehicle: it checks requests, runs the mission and
-// turns readings into commands, a hundred times a second.
 package station
 
 import (
@@ -35,7 +33,8 @@ type Disturbance struct {
 
 // Spoil returns the state as the faults leave it.
 func (d Disturbance) Spoil(log LogState) LogState {
-	if log.Work = max(log.Work, d.Work); d.DiskFull {
+	log.Work = max(log.Work, d.Work)
+	if d.DiskFull {
 		log.Fault = "no space left on device (simulated)"
 	}
 	return log

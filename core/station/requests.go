@@ -9,7 +9,6 @@ import (
 	"falconer/core/device"
 	"falconer/core/mission"
 	"falconer/core/safety"
-	"falconer/core/task"
 	"falconer/core/view"
 )
 
@@ -94,17 +93,6 @@ func (s *Station) situation() safety.Situation {
 	return situation
 }
 
-// question returns what the phase under way would take the operator's word for.
-func (s *Station) question() string {
-	if s.run == nil || !s.run.started {
-		return ""
-	}
-	if vouchable, ok := s.run.task.(task.Vouchable); ok {
-		return vouchable.Question()
-	}
-	return ""
-}
-
 // obey carries out a request that has passed the safety check.
 func (s *Station) obey(request view.Request) error {
 	switch request.Verb {
@@ -162,20 +150,6 @@ func (s *Station) obey(request view.Request) error {
 	return nil
 }
 
-func (s *Station) proceed(verb view.Verb) {
-	if s.run == nil {
-		s.begin(s.library.plan)
-	}
-	r := s.run
-	r.auto = r.auto || verb == view.Auto
-	switch vouchable, _ := r.task.(task.Vouchable); {
-	case !r.started:
-		r.holding, r.released = false, verb == view.Confirm || r.phase().Text == ""
-	case verb == view.Confirm:
-		vouchable.Vouch()
-	}
-}
-
 func (s *Station) capture(name string) error {
 	if err := s.library.capture(name, s.tick.Vehicle().Position); err != nil {
 		return err
@@ -184,4 +158,9 @@ func (s *Station) capture(name string) error {
 		s.say(device.Info, "%s: latitude_deg = %.7f, longitude_deg = %.7f", name, place.Value.LatitudeDeg, place.Value.LongitudeDeg)
 	}
 	return nil
+}
+
+// inContact reports whether the vehicle is, or may still be, within reach of something.
+func (s *Station) inContact() bool {
+	return s.run != nil && s.run.securing || s.control.lifting || s.torch != nil && s.torch.Near()
 }

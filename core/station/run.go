@@ -120,7 +120,8 @@ func (s *Station) advance() {
 	}
 	progress := r.task.Step(t)
 	asked := r.asking
-	if r.asking = s.question() != ""; r.asking && !asked {
+	r.asking = s.question() != ""
+	if r.asking && !asked {
 		s.newGate()
 	}
 	switch {
@@ -148,31 +149,6 @@ func (s *Station) complete() {
 	s.check() // the next phase may start the motors
 }
 
-func (s *Station) atOperatorGate() bool {
-	phase := s.run.phase()
-	return phase == nil || phase.Text != "" || phase.Kind.StartsMotors() && !s.control.armed || phase.Kind.NeedsGas() && s.gasLatch() != ""
-}
-
-// due reports whether the phase at the gate needs nothing more from an operator.
-func (s *Station) due() bool {
-	r, phase := s.run, s.run.phase()
-	if phase == nil || r.holding {
-		return false
-	}
-	mayTouch := (r.plan.Unattended || s.operators.Attached(s.tick.Now)) && s.alarms.BarToContact() == ""
-	return (r.released || r.auto && !s.atOperatorGate()) && (mayTouch || !phase.Kind.Contact())
-}
-
-// mayStart reports whether the phase is due and the autopilot would obey it.
-func (s *Station) mayStart() bool {
-	c := s.control
-	obeyed := s.autopilot().Status.Value.Mode == device.ModeComputer && s.autopilot().Pending != device.OrderEngage && s.order.Order == device.OrderNone
-	if s.run.putOffs > 0 && s.alarms.Lasts(s.run.putOffBy) {
-		return false
-	}
-	return s.due() && (!c.armed || c.parked || c.engaged && obeyed)
-}
-
 func (s *Station) start() {
 	r, t := s.run, &s.tick
 	phase := *r.phase()
@@ -182,10 +158,7 @@ func (s *Station) start() {
 	}
 	r.task, r.started, r.released = nil, true, false
 	s.alarms.Clear(safety.OnNextPhase)
-	const workS = 180 // beyond twice the time of the leg
-	leg := phase.Site.Position.Sub(t.Vehicle().Position)
-	legS := leg.Level().Norm()/s.vehicle.Vehicle.SpeedMps + math.Abs(leg.Z)/s.vehicle.Vehicle.ClimbMps
-	r.deadline = t.Now + time.Duration(workS+2*legS)*time.Second
+	r.deadline = t.Now + s.timeFor(phase)
 	for _, payload := range s.payloads {
 		if own := payload.Start(t, phase); own != nil {
 			r.task = own
@@ -196,4 +169,21 @@ func (s *Station) start() {
 	}
 	r.task = s.rejoining(phase, r.task)
 	s.say(device.Info, "%s", phase.Name)
+}
+
+// timeFor is how long a phase may take: twice its leg, and some minutes for the work there.
+func (s *Station) timeFor(phase mission.Phase) time.Duration {
+	const workS = 180
+	leg := phase.Site.Position.Sub(s.tick.Vehicle().Position)
+	legS := leg.Level().Norm()/s.vehicle.Vehicle.SpeedMps + math.Abs(leg.Z)/s.vehicle.Vehicle.ClimbMps
+	return time.Duration(workS+2*legS) * time.Second
+}
+
+// engage takes a hovering vehicle from its pilot. The mission, laid out from
+// where the vehicle was armed, waits at the gate after its take-off.
+func (s *Station) engage() {
+	s.freeGas()
+	s.begin(s.library.plan)
+	s.run.index, s.run.offRoute = 1, true
+	s.request(device.OrderEngage, device.ModeComputer)
 }

@@ -13,14 +13,18 @@ func (s *Station) Shutdown() {
 // close takes the next step of a shutdown.
 func (s *Station) close() {
 	const reason = "the station shut down"
-	switch r := s.run; {
-	case r == nil || r.closed || s.landing() || s.stopping():
+	r := s.run
+	if r == nil || r.closed || s.landing() || s.stopping() {
+		return
+	}
+	switch {
 	case r.diverted != reason:
 		r.diverted = reason
 		s.divert(reason)
 	case !r.securing:
-		if r.closed = true; s.control.launched {
-			s.park(reason, false)
+		r.closed = true
+		if s.control.launched {
+			s.park(reason, 0)
 			s.say(device.Warning, "holding: %s", reason)
 		}
 	}

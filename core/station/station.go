@@ -1,3 +1,5 @@
+// Package station owns the vehicle: it checks requests, runs the mission and
+// turns readings into commands, a hundred times a second.
 package station
 
 import (
@@ -58,15 +60,6 @@ type Station struct {
 	lists     lists
 }
 
-// leavePerch stands in for every mission, since they are all laid out from the ground.
-var leavePerch = mission.Plan{
-	Name: "leave the perch", Flies: true,
-	Phases: []mission.Phase{{Kind: mission.Unperch, Name: "unperch"}, {Kind: mission.Land, Name: "land"}},
-}
-
-// checkEvery spaces the pre-flight checks, which lay the whole mission out.
-const checkEvery = 250 * time.Millisecond
-
 // New returns a station with one of the missions selected.
 func New(shared *profile.Profile, missions []mission.Mission, selected string) (*Station, error) {
 	vehicle := new(*shared)
@@ -91,26 +84,38 @@ func New(shared *profile.Profile, missions []mission.Mission, selected string) (
 	return s, nil
 }
 
+// fit builds the payloads that the profile has.
 func (s *Station) fit() error {
 	planner, err := approach.NewPlanner(s.vehicle)
-	if err == nil && s.vehicle.Gripper.Fitted {
-		s.parcel, err = parcel.New(s.vehicle, planner)
-		s.payloads = append(s.payloads, s.parcel)
+	if err != nil {
+		return err
 	}
-	if err == nil && s.vehicle.Torch.Fitted {
-		s.torch, err = torch.New(s.vehicle)
-		s.payloads = append(s.payloads, s.torch)
-	}
-	if err == nil && s.vehicle.Claw.Fitted {
-		s.claw, err = claw.New(s.vehicle, planner)
-		s.payloads = append(s.payloads, s.claw)
-	}
-	for _, payload := range s.payloads {
-		if jogger, jointed := payload.(task.Jogger); jointed {
-			s.joggers = append(s.joggers, jogger)
+	if s.vehicle.Gripper.Fitted {
+		if s.parcel, err = parcel.New(s.vehicle, planner); err != nil {
+			return err
 		}
+		s.add(s.parcel)
 	}
-	return err
+	if s.vehicle.Torch.Fitted {
+		if s.torch, err = torch.New(s.vehicle); err != nil {
+			return err
+		}
+		s.add(s.torch)
+	}
+	if s.vehicle.Claw.Fitted {
+		if s.claw, err = claw.New(s.vehicle, planner); err != nil {
+			return err
+		}
+		s.add(s.claw)
+	}
+	return nil
+}
+
+func (s *Station) add(payload task.Payload) {
+	s.payloads = append(s.payloads, payload)
+	if jogger, jointed := payload.(task.Jogger); jointed {
+		s.joggers = append(s.joggers, jogger)
+	}
 }
 
 // Sense starts a tick. Requests may follow, and then [Station.Act].
@@ -136,7 +141,7 @@ func (s *Station) Sense(now time.Duration, readings *device.Readings, log LogSta
 		payload.Sense(t)
 	}
 	if s.run != nil && s.control.stopping == device.OrderNone {
-		s.guard()
+		s.watch()
 	} else if s.recording {
 		s.watchLog()
 	}
@@ -170,54 +175,14 @@ func (s *Station) Act() device.Commands {
 
 func (s *Station) setpoint() device.Setpoint {
 	t := &s.tick
-	obeyed := s.autopilot().Status.Value.Mode == device.ModeComputer
 	switch {
 	case !s.control.engaged:
 		t.Pilot.Reset()
-		return s.parting(obeyed)
-	case !s.control.launched || !obeyed || s.landing():
+		return s.parting()
+	case !s.control.launched || !s.obeyed() || s.landing():
 		t.Pilot.Steer(device.Setpoint{Steering: device.SteerVelocity})
 	}
 	return t.Pilot.Setpoint()
-}
-
-// check runs the pre-flight checks for the motor start or bench run that comes next.
-func (s *Station) check() {
-	t := &s.tick
-	s.checkedAt = t.Now
-	var phases []mission.Phase
-	var flies bool
-	switch {
-	case s.run != nil && s.run.piloted:
-		phases, flies = s.library.plan.Phases, true
-	case s.run != nil:
-		phases, flies = s.run.remaining(), s.run.plan.Flies
-	case s.stranded:
-		s.library.plan, s.library.refusal = leavePerch, ""
-		phases, flies = leavePerch.Phases, true
-	default:
-		var claws device.ClawMode
-		if s.claw != nil {
-			claws = s.claw.Mode()
-		}
-		s.library.survey(t, claws)
-		phases, flies = s.library.plan.Phases, !s.library.bench()
-	}
-	checks := safety.Preflight(t.Now, t.Readings, s.vehicle, flies)
-	for _, payload := range s.payloads {
-		checks = append(checks, payload.Check(t, phases)...)
-	}
-	log := view.Check{Name: "log", OK: s.log.Fault == "", Detail: "ready", Fix: "Free some space in the state folder, or make it writable."}
-	if !log.OK {
-		log.Detail = view.Plain(s.log.Fault)
-	}
-	checks = append(checks, s.library.check(), log)
-	for i := range checks {
-		if checks[i].OK {
-			checks[i].Fix = ""
-		}
-	}
-	s.checks = checks
 }
 
 func (s *Station) say(severity device.Severity, format string, args ...any) {

@@ -27,8 +27,8 @@ type watch struct {
 // deviceGraceS rides out a hiccup of a device. A phase that is using it fails sooner.
 const deviceGraceS = 0.5
 
-// guard looks for every cause but those that [Station.supervise] has met.
-func (s *Station) guard() {
+// watch looks for every cause but those that [Station.supervise] has met.
+func (s *Station) watch() {
 	s.watchFlight()
 	s.watchEstimate()
 	s.watchComputer()
@@ -54,7 +54,8 @@ func (s *Station) watchFlight() {
 		s.meet(safety.LostOperator, "no operator for 60 s")
 	}
 	radio := s.autopilot().Radio
-	if w.radioHeard = w.radioHeard || radio.Value; w.radioHeard && !radio.Value && s.control.armed {
+	w.radioHeard = w.radioHeard || radio.Value
+	if w.radioHeard && !radio.Value && s.control.armed {
 		s.meet(safety.LostRadio, "the pilot's radio is not heard")
 	}
 }
@@ -71,10 +72,7 @@ func (s *Station) leavingFence() bool {
 }
 
 func (s *Station) watchEstimate() {
-	const (
-		gustMps2, gustS, calmS, meanWindS = 2.0, 0.1, 1.5, 5.0
-		misjudgedS                        = 0.5
-	)
+	const misjudgedS = 0.5
 	w, t, autopilot := &s.run.watch, &s.tick, s.autopilot()
 	if s.flying() && autopilot.Degraded != "" {
 		s.meet(safety.DegradedNavigation, "navigation is degraded: "+autopilot.Degraded)
@@ -87,11 +85,18 @@ func (s *Station) watchEstimate() {
 	if w.misjudged.Update(airborne && !s.landing() && !autopilot.Airborne.Value, t.Dt) > misjudgedS {
 		s.meet(safety.FalseLanded, "the autopilot says that it has landed, in the air")
 	}
+	s.watchWind(airborne)
+}
+
+func (s *Station) watchWind(airborne bool) {
+	const gustMps2, gustS, calmS, meanWindS = 2.0, 0.1, 1.5, 5.0
+	w, t := &s.run.watch, &s.tick
 	drag := t.Vehicle().Drag
 	w.wind = w.wind.Toward(drag, geom.LagFraction(t.Dt, meanWindS))
 	// A lull, or the stillness after a touchdown, is as far from the mean but is no gust.
 	pushed := airborne && drag.Sub(w.wind).Norm() > gustMps2 && drag.Norm() > w.wind.Norm()
-	if w.gustS -= t.Dt; w.gusting.Update(pushed, t.Dt) > gustS {
+	w.gustS -= t.Dt
+	if w.gusting.Update(pushed, t.Dt) > gustS {
 		w.gustS = calmS
 	}
 	if w.gustS > 0 {
@@ -103,10 +108,12 @@ func (s *Station) watchComputer() {
 	// One long tick is the operating system's doing. So many in a row are the controllers'.
 	const mostOverruns, countsForS = 15, 1.0
 	w := &s.run.watch
-	if w.overruns++; s.log.Work <= Period {
+	w.overruns++
+	if s.log.Work <= Period {
 		w.overruns = 0
 	}
-	if w.overrunS -= s.tick.Dt; w.overruns >= mostOverruns {
+	w.overrunS -= s.tick.Dt
+	if w.overruns >= mostOverruns {
 		w.overrunS = countsForS
 	}
 	if w.overrunS > 0 {
@@ -159,7 +166,8 @@ func (s *Station) watchPayloads() {
 	s.meetAny(safety.FlameOut, found.FlameOut)
 	s.meetAny(safety.ColdCabin, found.ColdCabin)
 	seeking := found.Seeking && r.started && r.phase().Kind.Contact()
-	if w.targetSeen = seeking && (w.targetSeen || found.Seen); w.targetSeen && !found.Seen {
+	w.targetSeen = seeking && (w.targetSeen || found.Seen)
+	if w.targetSeen && !found.Seen {
 		s.meet(safety.LostTarget, "lost sight of the target")
 	}
 }

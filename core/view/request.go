@@ -1,10 +1,5 @@
 package view
 
-import (
-	"strings"
-	"unicode"
-)
-
 // Verb is something that an operator asks for.
 type Verb string
 
@@ -82,22 +77,4 @@ type Station interface {
 	Snapshot() *Snapshot
 	// Submit waits for the next tick and returns why the request was refused, or nil.
 	Submit(Request) error
-}
-
-// MaxTextRunes bounds a note or a message.
-const MaxTextRunes = 500
-
-// Plain makes text from a user or a vehicle safe for a terminal: what does not
-// print becomes a space, and what is too long is cut.
-func Plain(text string) string {
-	runes := 0
-	return strings.TrimSpace(strings.Map(func(r rune) rune {
-		if runes++; runes > MaxTextRunes {
-			return -1
-		}
-		if !unicode.IsGraphic(r) {
-			return ' '
-		}
-		return r
-	}, text))
 }

@@ -88,63 +88,8 @@ const MissionManual = "manual"
 // OutcomeComplete is the outcome of a mission whose every phase worked.
 const OutcomeComplete = "complete"
 
-// Flight is the vehicle's state, from the arming point.
-type Flight struct {
-	Known      bool    `json:"known"` // a position has ever arrived
-	Stale      bool    `json:"stale"`
-	AgeS       float64 `json:"age_s"`
-	Firmware   string  `json:"firmware"`
-	Mode       string  `json:"mode"`
-	NorthM     float64 `json:"north_m"`
-	EastM      float64 `json:"east_m"`
-	HeightM    float64 `json:"height_m"`
-	NorthMps   float64 `json:"north_mps"`
-	EastMps    float64 `json:"east_mps"`
-	ClimbMps   float64 `json:"climb_mps"`
-	RollDeg    float64 `json:"roll_deg"`
-	PitchDeg   float64 `json:"pitch_deg"`
-	HeadingDeg float64 `json:"heading_deg"`
-	BatteryV   float64 `json:"battery_v"`
-	BatteryPct float64 `json:"battery_pct"`
-	Gauged     bool    `json:"battery_gauged"` // BatteryPct is known
-}
-
-// Setpoint is what the autopilot was sent.
-type Setpoint struct {
-	Steering      device.Steering `json:"steering"` // empty when nothing was sent
-	NorthMps      float64         `json:"north_mps"`
-	EastMps       float64         `json:"east_mps"`
-	ClimbMps      float64         `json:"climb_mps"`
-	NorthMps2     float64         `json:"north_mps2"`
-	EastMps2      float64         `json:"east_mps2"`
-	UpMps2        float64         `json:"up_mps2"`
-	YawRateDegPS  float64         `json:"yaw_rate_deg_per_s"`
-	TrackingError float64         `json:"tracking_error_m"`
-}
-
 // MaxMessages is how many of the latest messages a snapshot has.
 const MaxMessages = 200
-
-// The kinds of [Target].
-const (
-	TargetParcel = "parcel"
-	TargetTorch  = "torch"
-	TargetPerch  = "perch"
-)
-
-// Target is the parcel, torch or perch, from the part of the vehicle that must
-// meet it, along the vehicle's heading.
-type Target struct {
-	Kind       string  `json:"kind"` // parcel, torch or perch; empty when none is sought
-	Seen       bool    `json:"seen"`
-	AgeS       float64 `json:"age_s"`
-	Markers    int     `json:"markers"`
-	ForwardM   float64 `json:"forward_m"`
-	RightM     float64 `json:"right_m"`
-	UpM        float64 `json:"up_m"`
-	HeadingDeg float64 `json:"heading_deg"` // from the vehicle's
-	Attempt    int     `json:"attempt"`
-}
 
 // Phase is one row of the mission.
 type Phase struct {
@@ -194,4 +139,37 @@ type Message struct {
 	Severity device.Severity `json:"severity"`
 	From     string          `json:"from"` // a device, an operator or "station"
 	Text     string          `json:"text"`
+}
+
+// Alarm is a cause of the safety table that is in force.
+type Alarm struct {
+	Cause  string  `json:"cause"` // its name in the table
+	Text   string  `json:"text"`
+	Clears string  `json:"clears"` // what ends it
+	SinceS float64 `json:"since_s"`
+}
+
+// Console is one that is answering.
+type Console struct {
+	ID        uint64 `json:"id"`
+	Name      string `json:"name"`
+	WatchOnly bool   `json:"watch_only"`
+}
+
+// Tunable is a setting that [Tune] may change.
+type Tunable struct {
+	Key          string  `json:"key"` // as in the profile
+	Value        float64 `json:"value"`
+	ProfileValue float64 `json:"profile_value"`
+	Least        float64 `json:"least"`
+	Most         float64 `json:"most"`
+	Step         float64 `json:"step"` // for one key press
+}
+
+// Joint is one that [Jog] may move.
+type Joint struct {
+	Name     string  `json:"name"`
+	Payload  string  `json:"payload"` // gripper, torch or claw
+	AngleDeg float64 `json:"angle_deg"`
+	Refusal  string  `json:"refusal"` // why it cannot be jogged now; empty when it can
 }

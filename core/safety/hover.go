@@ -5,23 +5,17 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"time"
 
 	"falconer/core/geom"
-	"falconer/core/mission"
 	"falconer/core/profile"
 	"falconer/core/view"
 )
 
-// The most that one request may ask for.
+// The most that one nudge may ask for.
 const (
 	MaxNudgeM   = 1.0
 	MaxNudgeDeg = 45.0
-	MaxJogDeg   = 10.0
 )
-
-// LateAfter is the age of a screen past which only hold, gas-off and mark count.
-const LateAfter = 4 * time.Second
 
 const (
 	leastHoverM  = 1.0 // above the arming point
@@ -55,27 +49,6 @@ func (h Hover) closesOnTarget(goal geom.Vec3) bool {
 		beside := after.Level().Norm() < besideM && -after.Z < h.ClearanceM
 		return beside && (after.Z > before.Z || after.Level().Norm() < before.Level().Norm())
 	})
-}
-
-// Timely refuses a request made at a screen that no longer shows what it would
-// do. GateAt is when the present gate or question arose.
-func Timely(request view.Request, now, gateAt time.Duration) error {
-	if request.SeenS == 0 {
-		return nil
-	}
-	switch request.Verb {
-	case view.Hold, view.GasOff, view.Mark, view.Present, view.Leave:
-		return nil
-	case view.Next, view.Auto, view.Confirm, view.Skip, view.Repeat, view.Resume, view.Engage, view.Arm:
-		if request.SeenS < gateAt.Seconds() {
-			return errors.New("the mission has moved on since that screen; look, and ask again")
-		}
-	}
-	age := now.Seconds() - request.SeenS
-	if current := age >= 0 && age <= LateAfter.Seconds(); !current {
-		return fmt.Errorf("that screen was %.0f s old; look, and ask again", age)
-	}
-	return nil
 }
 
 // Engageable reports whether a confirmed engage would be accepted.
@@ -130,55 +103,4 @@ func (s Situation) nudge(by view.Offset) error {
 		return errors.New("the vehicle has not caught up with the last nudges")
 	}
 	return nil
-}
-
-// repeatable phases only move the vehicle, or wait, so they change nothing that a later one relies on.
-var repeatable = []mission.Kind{
-	mission.Goto, mission.Wait, mission.Return,
-	mission.ApproachParcel, mission.Carry, mission.ApproachTorch, mission.ApproachPerch,
-}
-
-// skippable phases leave the vehicle fit for any that may follow. Without its
-// release a parcel would meet a perch, and without its stow the arm the ground.
-var skippable = []mission.Kind{
-	mission.Goto, mission.Wait, mission.Walk, mission.Grasp, mission.GetFire, mission.MakeFire,
-	mission.ApproachParcel, mission.Carry, mission.ApproachTorch, mission.ApproachPerch,
-}
-
-// reorder checks a repeat or a skip of a phase, which is nil when there is none.
-func (s Situation) reorder(verb view.Verb, phase *mission.Phase, allowed []mission.Kind) error {
-	switch {
-	case !s.Running:
-		return errors.New("no mission is under way")
-	case s.Diverted:
-		return errors.New("the mission has been given up")
-	case !s.Waiting || s.Arming:
-		return errors.New("only while waiting or holding")
-	case phase == nil:
-		return fmt.Errorf("there is no phase to %s", verb)
-	case !slices.Contains(allowed, phase.Kind):
-		return fmt.Errorf("it is not safe to %s %s", verb, phase.Name)
-	}
-	return nil
-}
-
-// Jogging returns why no joint may be jogged now, or nothing.
-func (s Situation) Jogging() string {
-	switch {
-	case s.Armed || s.Arming:
-		return "only with the motors off"
-	case s.Running:
-		return "a mission is under way"
-	case s.Perched:
-		return "not on a perch"
-	}
-	return ""
-}
-
-func (s Situation) jog(degrees float64) error {
-	small := math.Abs(degrees) <= MaxJogDeg && degrees != 0
-	if !small {
-		return fmt.Errorf("a jog is more than 0° and at most %g° either way", MaxJogDeg)
-	}
-	return refuse(s.Jogging() != "", s.Jogging())
 }

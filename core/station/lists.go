@@ -34,17 +34,17 @@ type lists struct {
 }
 
 func (s *Station) showPhases() []view.Phase {
-	phases, l := s.library.plan.Phases, &s.lists
-	if s.run != nil {
-		phases = s.run.plan.Phases
-	}
+	phases, l := s.shownPlan().Phases, &s.lists
 	if len(phases) > 0 && len(phases) == len(l.planned) && &phases[0] == &l.planned[0] {
 		return l.phases.published
 	}
 	l.planned = phases
 	for _, phase := range phases {
 		site := phase.Site.Position
-		l.phases.add(view.Phase{Name: view.Plain(phase.Name), LegM: phase.Leg, Hazard: hazard(phase.Kind), NorthM: site.X, EastM: site.Y, HeightM: 0 - site.Z})
+		l.phases.add(view.Phase{
+			Name: view.Plain(phase.Name), LegM: phase.Leg, Hazard: hazard(phase.Kind),
+			NorthM: site.X, EastM: site.Y, HeightM: site.Up(),
+		})
 	}
 	return l.phases.publish()
 }
@@ -61,7 +61,9 @@ func hazard(kind mission.Kind) string {
 
 func (s *Station) showLinks() []view.Link {
 	for _, link := range s.tick.Readings.Links {
-		s.lists.links.add(view.Link{Name: string(link.Name), Fault: view.Plain(link.Fault), Simulated: link.Simulated, Dropped: link.Dropped})
+		s.lists.links.add(view.Link{
+			Name: string(link.Name), Fault: view.Plain(link.Fault), Simulated: link.Simulated, Dropped: link.Dropped,
+		})
 	}
 	return s.lists.links.publish()
 }
@@ -71,11 +73,11 @@ func (s *Station) showJoints(refusal string) []view.Joint {
 	l := &s.lists.joints
 	for _, payload := range s.joggers {
 		for _, joint := range s.jointsOf(payload) {
-			shown := view.Joint{Name: joint.Name, Payload: joint.Payload, AngleDeg: geom.Degrees(joint.Angle), Refusal: cmp.Or(refusal, joint.Refusal)}
-			if i := len(l.draft); i < len(l.published) && s.jog.payload == nil && math.Abs(shown.AngleDeg-l.published[i].AngleDeg) < flickerDeg {
-				shown.AngleDeg = l.published[i].AngleDeg
+			angle := geom.Degrees(joint.Angle)
+			if i := len(l.draft); i < len(l.published) && s.jog.payload == nil && math.Abs(angle-l.published[i].AngleDeg) < flickerDeg {
+				angle = l.published[i].AngleDeg
 			}
-			l.add(shown)
+			l.add(view.Joint{Name: joint.Name, Payload: joint.Payload, AngleDeg: angle, Refusal: cmp.Or(refusal, joint.Refusal)})
 		}
 	}
 	return l.publish()

@@ -1,13 +1,9 @@
 package station
 
 import (
-	"time"
-
 	"falconer/core/device"
-	"falconer/core/geom"
 	"falconer/core/mission"
 	"falconer/core/safety"
-	"falconer/core/task"
 )
 
 // meet looks a cause up in the safety table, and does what that says. Every
@@ -62,9 +58,9 @@ func (s *Station) carryOut(action safety.Action, cause safety.Cause, reason stri
 	case safety.Return:
 		return s.comeHome(reason)
 	case safety.Park, safety.LiftPark:
-		s.park(reason, action == safety.LiftPark || s.atRod())
+		s.park(reason, s.liftTime(action))
 	case safety.Brake, safety.LiftBrake:
-		s.part(reason, action == safety.LiftBrake || s.atRod())
+		s.part(reason, s.liftTime(action))
 	case safety.Yield:
 		s.yield(reason)
 	default:
@@ -92,77 +88,6 @@ func (s *Station) comeHome(reason string) string {
 	}
 	s.divert(reason, mission.Land)
 	return "landing: "
-}
-
-// putOffLanding climbs out of a landing, since a vehicle that touches down leaning tips over.
-func (s *Station) putOffLanding(cause safety.Cause, reason string) string {
-	const climbM, thrustMps2, brisk = 1.0, 3.0, 500 * time.Millisecond
-	const mostTimes = 3 // it must come down in the end
-	r, t := s.run, &s.tick
-	if !s.landing() || s.touchedDown() || !s.positionFresh() || s.closing || r.putOffs == mostTimes {
-		return ""
-	}
-	auto := r.auto
-	s.pause(reason)
-	r.holding, r.released, r.auto = false, true, auto
-	r.putOffs, r.putOffBy = r.putOffs+1, cause
-	goal, briskUntil := t.Vehicle().Position.Sub(geom.Down(climbM)), t.Now+brisk
-	r.task = taskFunc(func(t *task.Tick) task.Progress {
-		if t.Now < briskUntil { // the ground may be a hand's breadth away
-			t.Pilot.Steer(device.Setpoint{Steering: device.SteerVelocity, Velocity: geom.Down(-liftSpeed), Acceleration: geom.Down(-thrustMps2)})
-			return task.Progress{}
-		}
-		return doneWhen(t.Pilot.Fly(goal, t.Pilot.Heading()), "")
-	})
-	return "putting the landing off: "
-}
-
-// park leaves the vehicle in the autopilot's own hold.
-func (s *Station) park(reason string, lift bool) {
-	s.part(reason, lift)
-	s.control.parking = true
-}
-
-// part gives the vehicle up and stops it. Silence would not: both autopilots
-// fly on at the last velocity.
-func (s *Station) part(reason string, lift bool) {
-	// After a lost link the braking ends before PX4's failsafe begins, which a setpoint would undo.
-	const liftFor, brakeFor = 400 * time.Millisecond, 400 * time.Millisecond
-	c := &s.control
-	s.yield(reason)
-	if c.liftUntil = s.tick.Now; lift {
-		c.liftUntil += liftFor
-	}
-	c.brakeUntil = c.liftUntil + brakeFor
-}
-
-// parting returns what is still sent to a vehicle that has just been given up.
-func (s *Station) parting(obeyed bool) device.Setpoint {
-	c, t := &s.control, &s.tick
-	if c.parking && t.Now >= c.liftUntil {
-		// In any mode but the station's own, a pilot or a failsafe has come first.
-		c.parking, c.parked = false, obeyed && c.stopping == device.OrderNone
-		if c.parked {
-			t.Commands.Flight.Order = device.OrderHold
-		}
-	}
-	switch {
-	case obeyed && t.Now < c.liftUntil:
-		return s.liftOff()
-	case obeyed && t.Now < c.brakeUntil:
-		return device.Setpoint{Steering: device.SteerVelocity}
-	}
-	return device.Setpoint{}
-}
-
-// liftOff parts from the carrier or the perch.
-func (s *Station) liftOff() device.Setpoint {
-	if s.parcel != nil {
-		if setpoint, fromCarrier := s.parcel.LiftOff(s.tick.Now); fromCarrier || s.claw == nil {
-			return setpoint
-		}
-	}
-	return s.claw.LiftOff(&s.tick)
 }
 
 // clearAlarms ends those that have nothing left to wait for.
