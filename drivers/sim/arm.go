@@ -13,23 +13,30 @@ const (
 
 // torchArm is the arm's three joints.
 type torchArm struct {
-	model                        arm.Model
-	lags                         [3]float64
-	angles, rates, accelerations arm.Joints
+	model    arm.Model
+	response [3]float64 // the share of a change of goal that each joint's rate covers in a step
+	jointMotion
+
+	// These follow from the motion. They are costly, and a stowed arm keeps still.
+	tip     geom.Vec3 // in the body frame
+	inertia arm.Inertia
 }
 
+type jointMotion struct{ angles, rates, accelerations arm.Joints }
+
 func newArm(spec profile.Arm, c chance) *torchArm {
-	a := &torchArm{model: spec.Model(), angles: spec.Stowed()}
-	for i := range a.lags {
-		a.lags[i] = jointLag * c.spread(0.1)
+	a := &torchArm{model: spec.Model(), jointMotion: jointMotion{angles: spec.Stowed()}}
+	for i := range a.response {
+		a.response[i] = geom.LagFraction(dt, jointLag*c.spread(buildSpread))
 	}
+	a.derive()
 	return a
 }
 
-func (a *torchArm) step(dt float64, goalRates arm.Joints) {
-	m := &a.model
+func (a *torchArm) step(goalRates arm.Joints) {
+	m, before := &a.model, a.jointMotion
 	for i, goal := range goalRates {
-		change := geom.LagFraction(dt, a.lags[i]) * (geom.Clamp(goal, -m.MaxRate, m.MaxRate) - a.rates[i])
+		change := a.response[i] * (geom.Clamp(goal, -m.MaxRate, m.MaxRate) - a.rates[i])
 		rate := a.rates[i] + geom.Clamp(change, -m.MaxAcceleration*dt, m.MaxAcceleration*dt)
 		free := a.angles[i] + rate*dt
 		a.angles[i] = geom.Clamp(free, m.Min[i], m.Max[i])
@@ -38,9 +45,15 @@ func (a *torchArm) step(dt float64, goalRates arm.Joints) {
 		}
 		a.rates[i], a.accelerations[i] = rate, (rate-a.rates[i])/dt
 	}
+	if a.jointMotion != before {
+		a.derive()
+	}
 }
 
-func (a *torchArm) inertia() arm.Inertia { return a.model.Inertia(a.angles, a.rates, a.accelerations) }
+func (a *torchArm) derive() {
+	a.tip = a.model.Tip(a.angles)
+	a.inertia = a.model.Inertia(a.angles, a.rates, a.accelerations)
+}
 
 // rods returns the three links and the whole torch, in the body frame.
 func (a *torchArm) rods() [4]segment {

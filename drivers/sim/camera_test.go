@@ -158,7 +158,7 @@ func TestWhatTheTorchCameraSees(t *testing.T) {
 	want("at work", 7)
 
 	// Put the torch's tip halfway between the lens and one reflector.
-	tip, lens := s.arm.model.Tip(s.arm.angles), s.torchCamera.mount.Position
+	tip, lens := s.arm.tip, s.torchCamera.mount.Position
 	s.fly(lens.Toward(tip, 1.5), target.pose.Apply(s.torchCamera.reflectors[0]), 1)
 	want("one behind the torch", 6)
 

@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"cmp"
 	"image"
 	"time"
 
@@ -54,57 +53,65 @@ type studio struct {
 func (w *World) composePicture() *render.Picture {
 	c, body := w.downCamera, w.pose()
 	picture := &render.Picture{Lens: c.lens, Eye: body.Mul(c.mount), Noise: sensorNoise, Seed: c.chance.Uint64()}
-	label := func(pose geom.Pose, squares []vision.Square) {
-		for i := 0; i < len(squares) && !w.faults.markersHidden; i++ {
-			picture.Marker(pose, squares[i].Corners(), c.studio.patterns[squares[i].ID])
-		}
-	}
-	if near := nearestPerch(w.perches, body.Position); near != nil {
+	if near := nearest(w.perches, body.Position); near != nil {
 		rod := near.rod
 		picture.Box(rod.Top, geom.Down(rod.Radius), geom.V(rod.Radius, rod.HalfLength, rod.Radius), rodGrey)
-		label(rod.Top, c.perchSquares)
+		w.paintMarkers(picture, rod.Top, c.perchSquares)
 	}
-	var box *parcel
-	if w.parcels != nil {
-		box = cmp.Or(w.parcels.held, w.parcels.nearest(body.Position))
-		spec, jaws := w.parcels.spec, w.gripper.frame(body)
-		paintPads := func() {
-			for _, pad := range w.gripper.pads() {
-				picture.Box(jaws, pad.centre, pad.half, padGrey)
-			}
-		}
-		padsInFront := box == nil || box.pose.Unapply(jaws.Position).Z < -spec.HeightM/2
-		if !padsInFront {
-			paintPads()
-		}
-		if box != nil {
-			picture.Box(box.pose, geom.Vec3{}, geom.V(spec.LengthM, spec.WidthM, spec.HeightM).Scale(0.5), cardboardGrey)
-			label(box.pose, c.parcelSquares)
-		}
-		if padsInFront {
-			paintPads()
-		}
+	subject := w.parcelInView()
+	if w.gripper != nil {
+		w.paintJaws(picture, subject)
 	}
-	picture.Smear = c.studio.smear(w.now, picture, box)
+	picture.Smear = c.studio.smear(w.now, picture, subject)
 	return picture
+}
+
+// paintJaws paints the pads and the parcel, which may be nil, with the nearer last.
+func (w *World) paintJaws(picture *render.Picture, subject *parcel) {
+	shape, jaws := w.parcels.shape(), w.gripper.frame(w.pose())
+	paintPads := func() {
+		for _, pad := range w.gripper.pads() {
+			picture.Box(jaws, pad.centre, pad.half, padGrey)
+		}
+	}
+	padsInFront := subject == nil || subject.pose.Unapply(jaws.Position).Z < -shape.half.Z
+	if !padsInFront {
+		paintPads()
+	}
+	if subject != nil {
+		picture.Box(subject.pose, shape.centre, shape.half, cardboardGrey)
+		w.paintMarkers(picture, subject.pose, w.downCamera.parcelSquares)
+	}
+	if padsInFront {
+		paintPads()
+	}
+}
+
+func (w *World) paintMarkers(picture *render.Picture, pose geom.Pose, squares []vision.Square) {
+	if w.faults.markersHidden {
+		return
+	}
+	for _, square := range squares {
+		picture.Marker(pose, square.Corners(), w.downCamera.studio.patterns[square.ID])
+	}
 }
 
 // smear returns how far the parcel's image moves during an exposure, or if it
 // is out of view, that of a point 1 m in front of the lens.
-func (s *studio) smear(now time.Duration, picture *render.Picture, box *parcel) vision.Pixel {
+func (s *studio) smear(now time.Duration, picture *render.Picture, subject *parcel) vision.Pixel {
 	place := picture.Eye.Apply(geom.V(0, 0, 1))
 	before := place
-	if box != nil && box == s.lastSubject {
-		if _, inView := picture.Lens.Project(picture.Eye.Unapply(box.pose.Position)); inView {
-			place, before = box.pose.Position, s.lastPlace
+	if subject != nil && subject == s.lastSubject {
+		if _, inView := picture.Lens.Project(picture.Eye.Unapply(subject.pose.Position)); inView {
+			place, before = subject.pose.Position, s.lastPlace
 		}
 	}
 	to, _ := picture.Lens.Project(picture.Eye.Unapply(place))
 	from, known := picture.Lens.Project(s.lastEye.Unapply(before))
 	share := float64(shutterTime) / float64(max(now-s.lastAt, shutterTime))
-	s.lastAt, s.lastEye, s.lastSubject = now, picture.Eye, box
-	if box != nil {
-		s.lastPlace = box.pose.Position
+	s.lastAt, s.lastEye, s.lastSubject = now, picture.Eye, subject
+	if subject != nil {
+		s.lastPlace = subject.pose.Position
 	}
 	if !known {
 		return vision.Pixel{}

@@ -28,31 +28,37 @@ type carrier struct {
 	wire   *wire
 	body   *airframe.Body
 	pilot  *autopilot.Cruiser
-	chance chance
 	cradle cradle
 
 	powered, flying bool
 	offCourse       geom.Vec3 // the lasting error of its navigation
-	meeting         geom.Vec3
+	meeting         geom.Vec3 // where it waits to set off
 	goal            geom.Pose
 	course          course
 	underWay        float64 // the share of its speed that it has gathered
 }
 
 func newCarrier(p *profile.Profile, wire *wire, beside *airframe.Body, c chance) *carrier {
-	own := *p
-	own.Vehicle.MassKg, own.Torch.Fitted, own.Autopilot.CancelsCoupling = carrierKg, false, false
-	own.Gripper.PositionM, own.Sim.Autopilot = profile.Triple{0, 0, -p.Carrier.ParcelHeightM}, "px4"
-	if p.Sim.Ideal() {
-		own.Sim.WindMps = 0
-	}
+	own := carrierProfile(*p)
 	made := &carrier{
-		wire: wire, body: airframe.New(&own, c.Rand), pilot: autopilot.NewCruiser(&own, wire, c.Rand), chance: c,
-		cradle: cradle{seat: own.Gripper.PositionM.Vec(), parcelKg: p.Parcel.MassKg, travelS: latchTravelS * c.spread(0.3)},
+		wire: wire, body: airframe.New(own, c.Rand), pilot: autopilot.NewCruiser(own, wire, c.Rand),
+		cradle: cradle{seat: own.Gripper.PositionM.Vec(), parcelKg: p.Parcel.MassKg, travelS: latchTravelS * c.spread(latchSpread)},
 	}
 	made.body.ShareWind(beside)
 	made.park(p.Vehicle.GearHeightM)
 	return made
+}
+
+// carrierProfile turns our vehicle's profile into that of a bare PX4 vehicle with its load on top.
+func carrierProfile(p profile.Profile) *profile.Profile {
+	if p.Sim.Ideal() {
+		p.Sim.WindMps = 0
+	}
+	p.Sim.Autopilot = "px4"
+	p.Vehicle.MassKg = carrierKg
+	p.Torch.Fitted, p.Autopilot.CancelsCoupling = false, false
+	p.Gripper.PositionM = profile.Triple{0, 0, -p.Carrier.ParcelHeightM}
+	return &p
 }
 
 func (c *carrier) park(gearHeight float64) {
@@ -67,12 +73,14 @@ func (s *stager) stageCarrier(phase mission.Phase, p *parcel) {
 	c.goal = geom.Pose{Rotation: p.pose.Rotation, Position: p.pose.Position.Sub(c.cradle.seat)}
 	// It believes itself to be at the site.
 	c.offCourse = s.ground.Add(phase.Site.Position).Sub(p.pose.Position)
-	c.meeting, c.course, c.underWay = c.goal.Position, p.course, 0
-	c.powered, c.flying, c.pilot.Releasing, p.course = true, true, false, course{}
+	c.meeting, c.underWay = c.goal.Position, 0
+	c.course, p.course = p.course, course{} // the parcel moves only with the carrier
+	c.powered, c.flying = true, true
+	c.pilot.Releasing = false
 	c.cradle.load(p)
 	c.body.SetLoad(c.cradle.parcelKg)
 	c.body.Hover(c.goal)
-	c.pilot.Launch(c.body, c.body.Mass())
+	c.pilot.Launch(c.body)
 }
 
 // flyCarrier moves the carrier on by one step. It is switched on by a staged
@@ -97,9 +105,10 @@ func (w *World) flyCarrier() {
 
 // advance moves the carrier's goal along its course, which it flies blind to the other vehicle.
 func (c *carrier) advance() {
+	const homeward = -0.9 // the cosine between its course and the way out, at which it stops turning
 	c.underWay = min(1, c.underWay+dt/carrierStartS)
 	flown, out := c.course, c.goal.Position.Sub(c.meeting)
-	if out.Norm() > carrierRange && out.Unit().Dot(flown.velocity.Unit()) > -0.9 {
+	if out.Norm() > carrierRange && out.Unit().Dot(flown.velocity.Unit()) > homeward {
 		flown.turn = math.Copysign(flown.velocity.Norm()/carrierTurnRadius, flown.turn)
 	}
 	c.goal = flown.move(c.goal, c.underWay*dt)

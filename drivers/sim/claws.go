@@ -42,14 +42,14 @@ func (c *claws) command(mode device.ClawMode) {
 	}
 }
 
-func (c *claws) step(dt float64) {
+func (c *claws) step() {
 	switch c.goal {
-	case device.ClawsUnknown:
-		return
 	case device.ClawsPerched:
-		dt = -dt
+		c.travel = max(0, c.travel-dt/switchTime)
+	case device.ClawsHyperextended:
+		c.travel = min(1, c.travel+dt/switchTime)
+	case device.ClawsUnknown:
 	}
-	c.travel = geom.Clamp(c.travel+dt/switchTime, 0, 1)
 }
 
 // mode is unknown between the end stops.
@@ -87,25 +87,13 @@ func newRod(p *profile.Profile, top geom.Pose, slipAngle float64, c chance) airf
 	}
 }
 
+func (p *perch) place() geom.Vec3 { return p.rod.Top.Position }
+
 func (p *perch) done() bool { return p.rested && (p.left || !p.mustLeave) }
 
 // observe follows the vehicle while this is the nearest perch.
-func (p *perch) observe(dt float64, body airframe.State, armed bool) {
-	p.stillFor = lasted(p.stillFor, dt, body.OnPerch && !armed)
+func (p *perch) observe(body airframe.State, armed bool) {
+	p.stillFor = lasted(p.stillFor, body.OnPerch && !armed)
 	p.rested = p.rested || p.stillFor >= perchedTime
 	p.left = p.left || p.rested && armed && !body.Resting
-}
-
-// nearestPerch returns the closest perch, or nil. Of those that share a place
-// it is the first still to be done.
-func nearestPerch(perches []*perch, point geom.Vec3) *perch {
-	var found *perch
-	least := math.Inf(1)
-	for _, p := range perches {
-		distance := p.rod.Top.Position.Sub(point).Norm()
-		if distance < least || distance == least && found.done() {
-			found, least = p, distance
-		}
-	}
-	return found
 }

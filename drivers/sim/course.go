@@ -24,9 +24,9 @@ func newCourse(settings profile.Sim, c chance) course {
 	}
 }
 
-// move takes a pose dt seconds along the course, which turns with it.
-func (c *course) move(pose geom.Pose, dt float64) geom.Pose {
-	turn := geom.FromYaw(c.turn * dt)
+// move takes a pose some seconds along the course, which turns with it.
+func (c *course) move(pose geom.Pose, seconds float64) geom.Pose {
+	turn := geom.FromYaw(c.turn * seconds)
 	c.velocity = turn.Apply(c.velocity)
-	return geom.Pose{Rotation: turn.Mul(pose.Rotation), Position: pose.Position.AddScaled(c.velocity, dt)}
+	return geom.Pose{Rotation: turn.Mul(pose.Rotation), Position: pose.Position.AddScaled(c.velocity, seconds)}
 }

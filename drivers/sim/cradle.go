@@ -15,8 +15,9 @@ const (
 	// cradleReach is how far beside its seat, in metres, a loose parcel still rests on the cradle.
 	cradleReach = 0.08
 	// latchReach is how near its seat it must be for the closing latch to catch it.
-	latchReach   = 0.02
-	latchTravelS = 0.3
+	latchReach = 0.02
+	// The latch opens or shuts in this many seconds, give or take this share of them.
+	latchTravelS, latchSpread = 0.3, 0.3
 )
 
 // cradle is the seat on top of the carrier, and the latch that keeps a parcel on it.

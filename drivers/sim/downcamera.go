@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -18,19 +19,35 @@ type downCamera struct {
 	jaws                        *gripper // nil without one
 }
 
+// parcelInView returns the parcel in the jaws, or else the nearest, or nil.
+func (w *World) parcelInView() *parcel {
+	if w.parcels == nil {
+		return nil
+	}
+	return cmp.Or(w.parcels.held, w.parcels.nearest(w.pose().Position))
+}
+
+func (w *World) lookDown() device.Frame {
+	if w.faults.markersHidden {
+		return device.Frame{}
+	}
+	body := w.pose()
+	return device.Frame{Markers: w.downCamera.see(body, w.parcelInView(), nearest(w.perches, body.Position))}
+}
+
 // see returns the markers of the nearest parcel and perch, either of which may
 // be nil. A held parcel fills the view.
-func (c *downCamera) see(body geom.Pose, box *parcel, rod *perch) []device.Marker {
+func (c *downCamera) see(body geom.Pose, subject *parcel, near *perch) []device.Marker {
 	var markers []device.Marker
-	if box != nil {
-		markers = c.appendVisible(markers, relative(body, box.pose), c.parcelSquares)
-		box.seen = box.seen || slices.ContainsFunc(markers, c.onLid)
-		if box.state == parcelHeld {
+	if subject != nil {
+		markers = c.appendVisible(markers, relative(body, subject.pose), c.parcelSquares)
+		subject.seen = subject.seen || slices.ContainsFunc(markers, c.onLid)
+		if subject.state == parcelHeld {
 			return markers
 		}
 	}
-	if rod != nil {
-		markers = c.appendVisible(markers, relative(body, rod.rod.Top), c.perchSquares)
+	if near != nil {
+		markers = c.appendVisible(markers, relative(body, near.rod.Top), c.perchSquares)
 	}
 	return markers
 }

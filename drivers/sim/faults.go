@@ -1,26 +1,15 @@
 package sim
 
 import (
-	"cmp"
-	"fmt"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"falconer/core/device"
 	"falconer/core/geom"
 )
 
-// Fault is a failure that begins some time after [World.Stage].
-type Fault struct {
-	Name string
-	At   time.Duration
-}
-
 const (
-	latestFault = 24 * time.Hour
 	// untilRestaged outlasts any run.
 	untilRestaged = 1000 * latestFault
 	jumpDistance  = 2.0 // m
@@ -45,6 +34,8 @@ var (
 	inGripper   = []device.Name{device.GripperBoard}
 	inTorch     = []device.Name{device.TorchBoard}
 	inCarrier   = []device.Name{device.CarrierVehicle}
+	inLegs      = []device.Name{device.LegBoard}
+	inArm       = []device.Name{device.ArmServos}
 	inBoard     = []device.Name{device.GripperBoard, device.TorchBoard, device.LegBoard}
 	inAny       = slices.Concat(inAutopilot, inCamera, inBoard)
 )
@@ -63,15 +54,15 @@ var faultKinds = []faultKind{
 	{"parcel-slip", inGripper, untilRestaged, func(w *World, on bool) { w.parcels.slip = on }},
 	{"flame-out", inTorch, untilRestaged, func(w *World, on bool) { w.torch.flameOutDue = on }},
 	{"valve-stuck", inTorch, untilRestaged, func(w *World, on bool) { w.torch.valveSticks = on }},
-	{"torch-loss", inTorch, untilRestaged, func(w *World, on bool) { w.wiring.wires[device.TorchBoard].deaf = on }},
+	{"torch-loss", inTorch, untilRestaged, func(w *World, on bool) { w.wiring.torch.wire.deaf = on }},
 	{coldCabin, inTorch, untilRestaged, (*World).chillCabin},
 	{"marker-hidden", inCamera, untilRestaged, func(w *World, on bool) { w.faults.markersHidden = on }},
 	{"gust", inAutopilot, 2 * time.Second, (*World).blowGust},
-	{"slope", []device.Name{device.LegBoard}, untilRestaged, func(w *World, on bool) { w.legs.steepening = on }},
+	{"slope", inLegs, untilRestaged, func(w *World, on bool) { w.legs.steepening = on }},
 	{"battery-low", inAutopilot, untilRestaged, once(func(w *World) { w.autopilot.DrainBattery() })},
 	{"camera-freeze", inCamera, 5 * time.Second, func(w *World, on bool) { w.faults.camerasFrozen = on }},
 	{"board-reset", inBoard, untilRestaged, once((*World).resetBoards)},
-	{"joint-loss", []device.Name{device.ArmServos}, untilRestaged, (*World).loseElbow},
+	{"joint-loss", inArm, untilRestaged, (*World).loseElbow},
 	{"fix-loss", inAutopilot, 5 * time.Second, func(w *World, on bool) { w.autopilot.LoseFix(on) }},
 	{"radio-loss", inAutopilot, untilRestaged, func(w *World, on bool) { w.autopilot.LoseRadio(on) }},
 	{"arm-refused", inAutopilot, untilRestaged, func(w *World, on bool) { w.autopilot.RefuseArming(on) }},
@@ -83,8 +74,17 @@ var faultKinds = []faultKind{
 	{"operator-loss", inAny, 150 * time.Second, func(w *World, on bool) { w.faults.computer.OperatorLost = on }},
 }
 
-// formerNames keeps released scripts working.
-var formerNames = map[string]string{"takeover": "pilot-takeover"}
+// faultState is the faults of a world and those effects that belong to no one body.
+type faultState struct {
+	planned  []plannedFault
+	stagedAt time.Duration
+
+	computer      Computer
+	camerasFrozen bool
+	frozenImages  map[device.Name]device.Frame
+	markersHidden bool
+	jumped        geom.Vec3 // the sum of the estimator's jumps
+}
 
 // Computer is the faults of the station's own computer, which whoever runs the station must act out.
 type Computer struct {
@@ -93,11 +93,12 @@ type Computer struct {
 	OperatorLost bool
 }
 
-// Computer returns those in force.
+// Computer returns the computer's faults that are in force.
 func (w *World) Computer() Computer { return w.faults.computer }
 
 func (w *World) slowComputer(on bool) {
-	if w.faults.computer.Work = 0; on {
+	w.faults.computer.Work = 0
+	if on {
 		w.faults.computer.Work = 30 * time.Millisecond
 	}
 }
@@ -178,107 +179,4 @@ func (w *World) blowGust(on bool) {
 		force = geom.FromYaw(w.pose().Rotation.Yaw()).Apply(geom.V(-w.profile.Vehicle.MassKg*acceleration, 0, 0))
 	}
 	w.body.Push(force)
-}
-
-// ParseFault reads NAME@SECONDS.
-func ParseFault(text string) (Fault, error) {
-	name, when, timed := strings.Cut(text, "@")
-	kind, err := findFault(name)
-	if err != nil {
-		return Fault{}, err
-	}
-	seconds, err := strconv.ParseFloat(when, 64)
-	if !timed || err != nil || !(seconds >= 0 && seconds <= latestFault.Seconds()) {
-		return Fault{}, fmt.Errorf("fault %q needs a time from 0 to %.0f seconds, as in %s@10", text, latestFault.Seconds(), name)
-	}
-	return Fault{Name: kind.name, At: geom.Seconds(seconds)}, nil
-}
-
-// FaultNames lists the faults that [ParseFault] knows.
-func FaultNames() []string {
-	names := make([]string, len(faultKinds))
-	for i, kind := range faultKinds {
-		names[i] = kind.name
-	}
-	return names
-}
-
-func findFault(name string) (*faultKind, error) {
-	names := FaultNames()
-	i := slices.Index(names, cmp.Or(formerNames[name], name))
-	if i < 0 {
-		return nil, fmt.Errorf("unknown fault %q; write NAME@SECONDS with one of %s", name, strings.Join(names, ", "))
-	}
-	return &faultKinds[i], nil
-}
-
-// faultState is the faults of a world and those effects that belong to no one body.
-type faultState struct {
-	planned  []plannedFault
-	stagedAt time.Duration
-
-	computer      Computer
-	camerasFrozen bool
-	frozenImages  map[device.Name]device.Frame
-	markersHidden bool
-	jumped        geom.Vec3 // the sum of the estimator's jumps
-}
-
-type plannedFault struct {
-	*faultKind
-	at time.Duration
-	on bool
-}
-
-func (w *World) planFaults(faults []Fault) error {
-	played := func(name device.Name) bool { return w.wiring.wires[name] != nil }
-	for _, fault := range faults {
-		kind, err := findFault(fault.Name)
-		if err != nil {
-			return err
-		}
-		if !slices.ContainsFunc(kind.needs, played) {
-			return fmt.Errorf("fault %s needs a simulated %s, which %s does not have", kind.name, kind.needs[0], w.profile.Name)
-		}
-		w.faults.planned = append(w.faults.planned, plannedFault{faultKind: kind, at: fault.At})
-		if kind.name == coldCabin && fault.At == 0 {
-			kind.apply(w, true) // before staging, so that pre-flight meets it
-		}
-	}
-	return nil
-}
-
-// Strike has a fault begin now, and returns the time in the run that would plan the same.
-func (w *World) Strike(name string) (time.Duration, error) {
-	at := w.now - w.faults.stagedAt
-	return at, w.planFaults([]Fault{{Name: name, At: at}})
-}
-
-func (w *World) restartFaults() {
-	w.faults.stagedAt = w.now
-	for i := range w.faults.planned {
-		if f := &w.faults.planned[i]; f.on {
-			f.on = false
-			f.apply(w, false)
-		}
-	}
-}
-
-func (w *World) injectFaults() {
-	if !w.judge.staged {
-		return
-	}
-	elapsed := w.now - w.faults.stagedAt
-	for i := range w.faults.planned {
-		f := &w.faults.planned[i]
-		due := elapsed >= f.at && elapsed < f.at+f.lasts
-		if due == f.on {
-			continue
-		}
-		f.on = due
-		overlapped := slices.ContainsFunc(w.faults.planned, func(other plannedFault) bool { return other.on && other.name == f.name })
-		if due || !overlapped {
-			f.apply(w, due)
-		}
-	}
 }

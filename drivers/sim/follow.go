@@ -18,9 +18,8 @@ const (
 	// next pose is taken as it is.
 	followReach = 200 * time.Millisecond
 	// Within this many metres of the first pose's height the vehicle is at the
-	// ground: standing if disarmed, crashing if faster than followImpact in m/s.
+	// ground: standing if disarmed, crashing if it comes down too fast.
 	followGround = 0.1
-	followImpact = 2.0
 )
 
 // follower turns the coarse poses of another simulator into continuous motion.
@@ -51,13 +50,14 @@ func (w *World) Follow(place geom.LatLon, altitude float64, attitude geom.Mat3, 
 		return
 	}
 	measured := f.ground.OffsetTo(place).Add(geom.Down(f.groundAltitude - altitude))
-	if dt := (at - f.at).Seconds(); at-f.at <= followReach {
-		predicted := f.position.AddScaled(f.velocity.Add(velocity), dt/2)
+	if at-f.at <= followReach {
+		seconds := (at - f.at).Seconds()
+		predicted := f.position.AddScaled(f.velocity.Add(velocity), seconds/2)
 		gap := measured.Sub(predicted)
 		f.position = predicted.AddScaled(gap.Sub(gap.Level().Limit(followStep)), followBlend)
 		// Both are differences of coarse values, so half of each change is kept.
-		f.acceleration = f.acceleration.Toward(velocity.Sub(f.velocity).Scale(1/dt), 0.5)
-		f.rate = f.rate.Toward(f.attitude.Transpose().Mul(attitude).Vee().Scale(1/dt), 0.5)
+		f.acceleration = f.acceleration.Toward(velocity.Sub(f.velocity).Scale(1/seconds), 0.5)
+		f.rate = f.rate.Toward(f.attitude.Transpose().Mul(attitude).Vee().Scale(1/seconds), 0.5)
 	} else {
 		f.position, f.acceleration, f.rate = measured, geom.Vec3{}, geom.Vec3{}
 	}
@@ -73,7 +73,7 @@ func (w *World) followPose() {
 	}
 	pose := f.pose(w.now + timeStep)
 	if -pose.Position.Z < followGround {
-		if f.velocity.Z > followImpact {
+		if f.velocity.Z > airframe.MaxImpactSpeed {
 			w.wreck(fmt.Sprintf("hit the ground at %.1f m/s", f.velocity.Norm()))
 		}
 		if !f.armed {

@@ -10,10 +10,6 @@ import (
 )
 
 const (
-	// The motor's two lags in seconds: poles of 0.3 and 0.1 at the parcel
-	// paper's step of 0.1 s.
-	rotorLag   = 0.083
-	linkageLag = 0.043
 	// Currents in amperes.
 	stallCurrent   = 1.5
 	runningCurrent = 0.15
@@ -26,6 +22,9 @@ const (
 	padThickness = 0.008
 	padGive      = 0.001
 )
+
+// What the motor's two lags cover in a step. They are poles of 0.3 and 0.1 at the parcel paper's step of 0.1 s.
+var rotorResponse, linkageResponse = geom.LagFraction(dt, 0.083), geom.LagFraction(dt, 0.043)
 
 // gripper is the jaws and their motor.
 type gripper struct {
@@ -41,19 +40,19 @@ type gripper struct {
 }
 
 func newGripper(spec profile.Gripper, c chance) *gripper {
-	return &gripper{spec: spec, linkage: spec.Linkage(), chance: c, topRate: geom.Radians(spec.RateDegPS) * c.spread(0.1)}
+	return &gripper{spec: spec, linkage: spec.Linkage(), chance: c, topRate: geom.Radians(spec.RateDegPS) * c.spread(buildSpread)}
 }
 
 // step drives the motor. The jaws stop on a held object of the given width,
 // which is zero for none. Nothing but the motor moves them: the gear locks.
-func (g *gripper) step(dt, drive, heldWidth float64) {
+func (g *gripper) step(drive, heldWidth float64) {
 	stop := geom.Radians(g.spec.MaxDeg)
 	if heldWidth > 0 {
 		squeezed, _ := g.linkage.AngleFor(heldWidth - 2*padGive) // a valid parcel is well inside the jaws' range
 		stop = min(stop, squeezed)
 	}
-	g.rotor += geom.LagFraction(dt, rotorLag) * (drive - g.rotor)
-	g.rate += geom.LagFraction(dt, linkageLag) * (g.rotor - g.rate)
+	g.rotor += rotorResponse * (drive - g.rotor)
+	g.rate += linkageResponse * (g.rotor - g.rate)
 	next := g.angle + g.rate*g.topRate*dt
 	if !g.jammed {
 		g.angle = geom.Clamp(next, 0, stop)

@@ -81,7 +81,7 @@ func (w *World) carryByHand() {
 
 func (e errand) done() bool {
 	if e.target != nil {
-		return e.target.passed
+		return e.target.done()
 	}
 	return e.parcel.state == parcelGone || e.parcel.state == parcelHeld && e.parcel.tray == nil
 }
@@ -119,7 +119,7 @@ func (h *hand) bring(point geom.Vec3, place geom.Pose, above float64, mayLower b
 	if h.position.Z > goal.Z+above/2 {
 		goal.X, goal.Y = h.position.X, h.position.Y
 	}
-	h.paused = lasted(h.paused, dt, h.moveTo(goal, heading, carrySpeed))
+	h.paused = lasted(h.paused, h.moveTo(goal, heading, carrySpeed))
 	h.lowering = mayLower && h.paused >= handPause
 }
 

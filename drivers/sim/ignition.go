@@ -33,7 +33,7 @@ type target struct {
 	kind     mission.Kind
 	mooring  geom.Pose // of its tip, without the swell
 	floating bool
-	phase    float64
+	phase    float64 // of the swell
 	above    float64 // m from its tip up to the fire point
 	fit      ignitionFit
 	needed   float64 // heat, as drawn
@@ -53,6 +53,10 @@ func (t *target) float(seconds float64) {
 	}
 }
 
+func (t *target) place() geom.Vec3 { return t.pose.Position }
+
+func (t *target) done() bool { return t.passed }
+
 func (t *target) firePoint() geom.Vec3 { return t.pose.Position.Sub(geom.Down(t.above)) }
 
 // flux is the share of the full heat that crosses to or from a torch's tip.
@@ -62,25 +66,11 @@ func (t *target) flux(tip, wind geom.Vec3) float64 {
 }
 
 // warm adds a step's flux and reports whether the gas catches.
-func (t *target) warm(dt, flux float64) bool {
+func (t *target) warm(flux float64) bool {
 	t.heat += dt * (flux - t.heat/heatLoss)
 	if t.heat < t.needed {
 		return false
 	}
 	t.heat, t.passed = 0, true
 	return true
-}
-
-// nearestTarget returns the closest target, or nil. Of those that share a
-// place it is the first still to be done.
-func nearestTarget(targets []*target, point geom.Vec3) *target {
-	var found *target
-	least := math.Inf(1)
-	for _, t := range targets {
-		distance := t.pose.Position.Sub(point).Norm()
-		if distance < least || distance == least && found.passed {
-			found, least = t, distance
-		}
-	}
-	return found
 }

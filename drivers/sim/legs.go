@@ -20,12 +20,12 @@ const (
 
 // legs is the two legs' servos and the ground that they cover.
 type legs struct {
-	model  gait.Model
-	lag    float64
-	goal   [2]gait.Leg
-	joints [2]gait.Leg
-	moving bool
-	push   float64 // m that the planted foot went back in the last step
+	model    gait.Model
+	response float64 // the share of the way to its goal that a servo covers in a step
+	goal     [2]gait.Leg
+	joints   [2]gait.Leg
+	moving   bool
+	push     float64 // m that the planted foot went back in the last step
 
 	steepening bool
 	slope      float64 // of the ground, nose up
@@ -40,18 +40,19 @@ type walkRecord struct {
 }
 
 func newLegs(model gait.Model, c chance) *legs {
-	return &legs{model: model, lag: servoLag * c.spread(0.1), goal: model.Stand(), joints: model.Stand()}
+	response := geom.LagFraction(dt, servoLag*c.spread(buildSpread))
+	return &legs{model: model, response: response, goal: model.Stand(), joints: model.Stand()}
 }
 
-func (l *legs) step(dt float64, command device.LegCommand) {
+func (l *legs) step(command device.LegCommand) {
 	if command.Move {
 		l.goal = command.Joints
 	}
 	before := l.joints
 	l.moving, l.push = false, 0
 	for i := range l.joints {
-		l.turn(dt, &l.joints[i].Hip, l.goal[i].Hip)
-		l.turn(dt, &l.joints[i].Knee, l.goal[i].Knee)
+		l.turn(&l.joints[i].Hip, l.goal[i].Hip)
+		l.turn(&l.joints[i].Knee, l.goal[i].Knee)
 	}
 	if !l.moving {
 		return
@@ -65,14 +66,25 @@ func (l *legs) step(dt float64, command device.LegCommand) {
 	}
 }
 
-func (l *legs) turn(dt float64, angle *float64, goal float64) {
-	change := geom.Clamp(geom.LagFraction(dt, l.lag)*(goal-*angle), -servoRate*dt, servoRate*dt)
+func (l *legs) turn(angle *float64, goal float64) {
+	change := geom.Clamp(l.response*(goal-*angle), -servoRate*dt, servoRate*dt)
 	*angle += change
 	l.moving = l.moving || math.Abs(change) > stillRate*dt
 }
 
-// carry returns the body's pose after a step on its feet.
-func (l *legs) carry(dt float64, body geom.Pose) geom.Pose {
+// carryOnLegs takes the body through one step of the world's time on its feet.
+func (w *World) carryOnLegs() {
+	before := w.pose()
+	after := w.legs.carry(before)
+	w.follower.walked = w.follower.walked.Add(after.Position.Sub(before.Position))
+	w.body.Place(after.Position, after.Rotation, dt)
+	if w.legs.tipped() {
+		w.wreck("tipped over")
+	}
+}
+
+// carry returns the body's next pose, and keeps the record of the walk.
+func (l *legs) carry(body geom.Pose) geom.Pose {
 	l.walk.distance += l.push
 	if l.moving || l.walk.elapsed > 0 {
 		l.walk.elapsed += dt

@@ -68,7 +68,7 @@ type Claim struct {
 // Watch takes the station's claim, which stands until the next.
 func (w *World) Watch(claim Claim) {
 	if claim.Lighting && !w.claim.Lighting {
-		w.lighting = nearestTarget(w.targets, w.pose().Position)
+		w.lighting = nearest(w.targets, w.pose().Position)
 	}
 	w.claim = claim
 }

@@ -35,8 +35,8 @@ type parcel struct {
 	seat    geom.Pose // in the jaws' frame, while held
 	standZ  float64   // of its centre when staged
 	course  course    // of what bears it, once seen
-	seen    bool
-	latched bool // to a carrier, whether or not the jaws hold it too
+	seen    bool      // by the down camera
+	latched bool      // to a carrier, whether or not the jaws hold it too
 
 	tray      *geom.Vec3 // nil when the plan never releases it
 	grabError *float64   // at the last closing near it
@@ -56,13 +56,13 @@ type parcels struct {
 	spec    profile.Parcel
 	jaws    *gripper
 	chance  chance
-	strikes bool
+	strikes bool // count; the ideal world has none
 	slip    bool // the next grab fails
 
 	all      []*parcel
 	held     *parcel
 	attempts int
-	lastGap  float64
+	lastGap  float64 // of the jaws, a step ago
 }
 
 // heldWidth is zero with empty jaws.
@@ -81,6 +81,11 @@ func (ps *parcels) load() float64 {
 	return ps.spec.MassKg
 }
 
+// shape is a parcel in its own frame.
+func (ps *parcels) shape() box {
+	return box{half: geom.V(ps.spec.LengthM, ps.spec.WidthM, ps.spec.HeightM).Scale(0.5)}
+}
+
 // nearest returns the closest waiting parcel, the earliest of equals, or nil.
 func (ps *parcels) nearest(point geom.Vec3) *parcel {
 	var found *parcel
@@ -93,7 +98,7 @@ func (ps *parcels) nearest(point geom.Vec3) *parcel {
 	return found
 }
 
-func (ps *parcels) step(dt float64, body geom.Pose) {
+func (ps *parcels) step(body geom.Pose) {
 	for _, p := range ps.all {
 		if p.seen && p.state == parcelWaiting {
 			p.pose = p.course.move(p.pose, dt)
@@ -117,7 +122,8 @@ func (ps *parcels) carry(frame geom.Pose, gap float64) {
 	if gap < ps.spec.WidthM+letGoSlack {
 		return
 	}
-	if ps.held = nil; p.latched {
+	ps.held = nil
+	if p.latched {
 		p.state = parcelWaiting
 		return
 	}
@@ -156,8 +162,7 @@ func (ps *parcels) touch(p *parcel, frame geom.Pose) {
 // padStrike says how a pad has just hit the parcel, given the jaws' pose in
 // the parcel's frame. It is empty if none has.
 func (ps *parcels) padStrike(p *parcel, jaws geom.Pose) string {
-	shape := box{half: geom.V(ps.spec.LengthM, ps.spec.WidthM, ps.spec.HeightM).Scale(0.5)}
-	strike := ""
+	shape, strike := ps.shape(), ""
 	for i, pad := range ps.jaws.pads() {
 		now, before := contactOf(pad, jaws, shape), p.pads[i]
 		p.pads[i] = now

@@ -21,7 +21,10 @@ const (
 // resets the judge and starts the faults' clock. A wreck stays a wreck.
 func (w *World) Stage(plan mission.Plan) {
 	body := w.pose()
-	s := stager{world: w, flies: plan.Flies, ground: body.Position.Level(), heading: body.Rotation.Yaw(), placed: map[mission.Site]placing{}}
+	s := stager{
+		world: w, flies: plan.Flies, ground: body.Position.Level(), heading: body.Rotation.Yaw(),
+		placed: map[mission.Site]placing{},
+	}
 	w.clearScene()
 	w.judge = judge{staged: true, flies: plan.Flies, centre: s.ground}
 	for i, phase := range plan.Phases {
@@ -49,6 +52,25 @@ func (w *World) clearScene() {
 	if !w.body.State().OnPerch {
 		w.body.ClearPerch()
 	}
+}
+
+// stop is a thing in the scene that a plan visits.
+type stop interface {
+	place() geom.Vec3
+	done() bool
+}
+
+// nearest returns the closest stop, or nil. Of those that share a place it is
+// the first still to be done.
+func nearest[S stop](stops []S, point geom.Vec3) (found S) {
+	var least float64
+	for i, s := range stops {
+		distance := s.place().Sub(point).Norm()
+		if i == 0 || distance < least || distance == least && found.done() {
+			found, least = s, distance
+		}
+	}
+	return found
 }
 
 // stager turns a plan's phases into things in the world and tasks for the judge.

@@ -27,6 +27,9 @@ const (
 	cabinNoise = 0.1
 )
 
+// What the two lags cover in a step.
+var thermocoupleResponse, cabinResponse = geom.LagFraction(dt, thermocoupleLag), geom.LagFraction(dt, cabinLag)
+
 // torch is the vehicle's own gas, flame and heated cabin.
 type torch struct {
 	spec   profile.Torch
@@ -34,9 +37,9 @@ type torch struct {
 
 	valveSticks, heaterDead, flameOutDue bool
 
-	mainOpen, gas, lit           bool
+	mainOpen, gas, lit           bool    // gas flows only if the safety valve is open too
 	sparking, unlitFor, burntFor float64 // s without a break
-	targetLit                    bool
+	targetLit                    bool    // its signal is heard
 
 	probe, cabin        float64
 	reading, readingAge float64 // the converter's last value of probe
@@ -47,38 +50,40 @@ func newTorch(spec profile.Torch, c chance) *torch {
 }
 
 // step advances with the board's outputs and the tip's place in the world.
-func (t *torch) step(dt float64, outputs device.TorchCommand, tip, wind geom.Vec3, targets []*target) {
+func (t *torch) step(outputs device.TorchCommand, tip, wind geom.Vec3, targets []*target) {
 	t.mainOpen = outputs.Valve || t.mainOpen && t.valveSticks
 	t.gas = t.mainOpen && (outputs.Valve || outputs.Prove || !t.spec.SafetyValve)
-	t.sparking = lasted(t.sparking, dt, t.gas && outputs.Igniter && t.spec.Igniter)
+	t.sparking = lasted(t.sparking, t.gas && outputs.Igniter && t.spec.Igniter)
 	t.lit = t.gas && (t.lit || t.sparking >= igniterDelay)
 	if t.flameOutDue && t.burntFor >= flameOutAge {
 		t.lit, t.sparking, t.flameOutDue = false, 0, false
 	}
-	warmth := t.exchangeHeat(dt, tip, wind, targets)
-	t.unlitFor = lasted(t.unlitFor, dt, t.gas && !t.lit)
-	t.burntFor = lasted(t.burntFor, dt, t.lit)
+	warmth := t.exchangeHeat(tip, wind, targets)
+	t.unlitFor = lasted(t.unlitFor, t.gas && !t.lit)
+	t.burntFor = lasted(t.burntFor, t.lit)
 
 	surroundings := ambient + neighbourHeat*warmth
 	if t.lit {
 		surroundings = flameHeat
 	}
-	t.probe += geom.LagFraction(dt, thermocoupleLag) * (surroundings - t.probe)
-	if t.readingAge += dt; t.readingAge >= thermocoupleEvery {
-		t.reading, t.readingAge = t.probe+t.chance.jitter(thermocoupleNoise), t.readingAge-thermocoupleEvery
+	t.probe += thermocoupleResponse * (surroundings - t.probe)
+	t.readingAge += dt
+	if t.readingAge >= thermocoupleEvery {
+		t.reading = t.probe + t.chance.jitter(thermocoupleNoise)
+		t.readingAge -= thermocoupleEvery
 	}
 
 	settled := ambient
 	if outputs.Heater && !t.heaterDead {
 		settled += heaterRise
 	}
-	t.cabin += geom.LagFraction(dt, cabinLag) * (settled - t.cabin)
+	t.cabin += cabinResponse * (settled - t.cabin)
 }
 
 // exchangeHeat lets the flame cross to or from the nearest target, and returns
 // the flux that reaches the tip from a burning one.
-func (t *torch) exchangeHeat(dt float64, tip, wind geom.Vec3, targets []*target) (warmth float64) {
-	near := nearestTarget(targets, tip)
+func (t *torch) exchangeHeat(tip, wind geom.Vec3, targets []*target) (warmth float64) {
+	near := nearest(targets, tip)
 	t.targetLit = false
 	for _, other := range targets {
 		flux := 0.0
@@ -90,13 +95,13 @@ func (t *torch) exchangeHeat(dt float64, tip, wind geom.Vec3, targets []*target)
 			if !t.gas || t.lit {
 				flux = 0
 			}
-			t.lit = other.warm(dt, flux) || t.lit
+			t.lit = other.warm(flux) || t.lit
 			continue
 		}
 		if !t.lit {
 			flux = 0
 		}
-		other.warm(dt, flux)
+		other.warm(flux)
 		// A torch that the plan lights and later takes fire from is two targets in one place.
 		faced := other == near || near.kind == mission.GetFire && near.mooring == other.mooring
 		t.targetLit = t.targetLit || faced && other.passed && other.pose.Position.Sub(tip).Norm() < signalRange
@@ -104,8 +109,8 @@ func (t *torch) exchangeHeat(dt float64, tip, wind geom.Vec3, targets []*target)
 	return warmth
 }
 
-// lasted returns how long a condition has held without a break.
-func lasted(before, dt float64, holds bool) float64 {
+// lasted returns for how many seconds a condition has held without a break, one step on.
+func lasted(before float64, holds bool) float64 {
 	if !holds {
 		return 0
 	}

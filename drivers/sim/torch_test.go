@@ -2,6 +2,7 @@ package sim
 
 import (
 	"testing"
+	"time"
 
 	"falconer/core/device"
 	"falconer/core/geom"
@@ -31,7 +32,7 @@ func (s *story) unstow() {
 // tipTo takes the tip to an offset from a target's fire point.
 func (s *story) tipTo(t *target, offset geom.Vec3) {
 	s.heading = t.pose.Rotation.Yaw()
-	s.fly(s.arm.model.Tip(s.arm.angles), t.firePoint().Add(offset), 3)
+	s.fly(s.arm.tip, t.firePoint().Add(offset), 3)
 }
 
 func (s *story) ignite() {
@@ -166,8 +167,8 @@ func TestHandBringsTheTipToTheFire(t *testing.T) {
 func TestCabinCoolsWithoutItsHeater(t *testing.T) {
 	after := func(heater bool) float64 {
 		own := newTorch(loadProfile(t, "torchbearer").Torch, newChance(1, "torch", true))
-		for range 600 {
-			own.step(1, device.TorchCommand{Heater: heater}, geom.Vec3{}, geom.Vec3{}, nil)
+		for range 10 * time.Minute / timeStep {
+			own.step(device.TorchCommand{Heater: heater}, geom.Vec3{}, geom.Vec3{}, nil)
 		}
 		return own.cabin
 	}

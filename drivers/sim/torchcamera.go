@@ -4,6 +4,7 @@ import (
 	"image"
 	"math"
 
+	"falconer/core/device"
 	"falconer/core/geom"
 	"falconer/core/vision"
 )
@@ -38,6 +39,14 @@ type torchCamera struct {
 type glint struct {
 	at     vision.Pixel
 	frames int // left to shine
+}
+
+func (w *World) lookAtTorch() device.Frame {
+	var near *target
+	if !w.faults.markersHidden {
+		near = nearest(w.targets, w.tip())
+	}
+	return device.Frame{Blobs: w.torchCamera.see(w.pose(), near)}
 }
 
 // see returns the spots in one frame. The target may be nil.

@@ -44,19 +44,17 @@ func (w *wire) Send(now time.Duration, data []byte) {
 
 // wiring is the devices' side of every protocol.
 type wiring struct {
-	wires    map[device.Name]*wire // of the devices that the world plays
-	gripper  *board.GripperEndpoint
-	torch    *board.TorchEndpoint
-	legs     *board.LegsEndpoint
-	servos   *servo.Bus
-	encoders map[device.Name]*detector.Encoder
+	wires     map[device.Name]*wire // of the devices that the world plays
+	gripper   wiredBoard[board.GripperReport, float64]
+	torch     wiredBoard[device.Torch, device.TorchCommand]
+	legs      wiredBoard[device.Legs, device.LegCommand]
+	servos    *servo.Bus
+	servoWire *wire
+	encoders  map[device.Name]*detector.Encoder
 }
 
 func newWiring(p *profile.Profile) wiring {
-	g := wiring{
-		wires: map[device.Name]*wire{}, encoders: map[device.Name]*detector.Encoder{},
-		gripper: board.NewGripperEndpoint(), torch: board.NewTorchEndpoint(), legs: board.NewLegsEndpoint(),
-	}
+	g := wiring{wires: map[device.Name]*wire{}, encoders: map[device.Name]*detector.Encoder{}}
 	for _, connection := range p.Connections() {
 		if *connection.Link != profile.SimLink {
 			continue
@@ -68,13 +66,18 @@ func newWiring(p *profile.Profile) wiring {
 		case device.CarrierVehicle:
 			delay = carrierDelay
 		case device.DownCamera, device.TorchCamera:
-			delay, g.encoders[name] = detectorDelay, detector.NewEncoder(name, true)
+			delay = detectorDelay
+			g.encoders[name] = detector.NewEncoder(name, true)
 		case device.ArmServos:
 			g.servos = servo.NewBus(p.Arm)
 		}
 		station, own := link.Pipe(delay)
 		g.wires[name] = &wire{Port: own, station: station}
 	}
+	g.gripper.Endpoint, g.gripper.wire = board.NewGripperEndpoint(), g.wires[device.GripperBoard]
+	g.torch.Endpoint, g.torch.wire = board.NewTorchEndpoint(), g.wires[device.TorchBoard]
+	g.legs.Endpoint, g.legs.wire = board.NewLegsEndpoint(), g.wires[device.LegBoard]
+	g.servoWire = g.wires[device.ArmServos]
 	return g
 }
 
@@ -82,17 +85,12 @@ func newWiring(p *profile.Profile) wiring {
 // and servos now drive.
 func (w *World) serveBoards() device.Commands {
 	g, now := &w.wiring, w.now
-	var outputs device.Commands
-	if wire := g.wires[device.GripperBoard]; wire != nil {
-		outputs.JawDrive = serveBoard(now, wire, g.gripper, w.gripperReport)
+	outputs := device.Commands{
+		JawDrive: g.gripper.serve(now, w.gripperReport),
+		Torch:    g.torch.serve(now, w.torchReport),
+		Legs:     g.legs.serve(now, w.legsReport),
 	}
-	if wire := g.wires[device.TorchBoard]; wire != nil {
-		outputs.Torch = serveBoard(now, wire, g.torch, w.torchReport)
-	}
-	if wire := g.wires[device.LegBoard]; wire != nil {
-		outputs.Legs = serveBoard(now, wire, g.legs, w.legsReport)
-	}
-	if wire := g.wires[device.ArmServos]; wire != nil {
+	if wire := g.servoWire; wire != nil {
 		g.servos.Sense(w.arm.angles, w.arm.rates)
 		wire.Receive(now, func(arrived time.Duration, data []byte) {
 			g.servos.Receive(arrived, data, func(answer []byte) { wire.Send(now, answer) })
@@ -103,12 +101,22 @@ func (w *World) serveBoards() device.Commands {
 	return outputs
 }
 
-func serveBoard[R, C any](now time.Duration, wire *wire, endpoint *board.Endpoint[R, C], report func() R) C {
-	wire.Receive(now, endpoint.Receive)
-	if now%reportInterval == 0 {
-		endpoint.Transmit(report(), func(data []byte) { wire.Send(now, data) })
+// wiredBoard is a payload board that sends reports R and takes commands C.
+type wiredBoard[R, C any] struct {
+	*board.Endpoint[R, C]
+	wire *wire // nil unless the world plays it
+}
+
+// serve returns what the board now drives.
+func (b wiredBoard[R, C]) serve(now time.Duration, report func() R) (command C) {
+	if b.wire == nil {
+		return command
 	}
-	return endpoint.Command(now)
+	b.wire.Receive(now, b.Receive)
+	if now%reportInterval == 0 {
+		b.Transmit(report(), func(data []byte) { b.wire.Send(now, data) })
+	}
+	return b.Command(now)
 }
 
 func (w *World) gripperReport() board.GripperReport {
@@ -130,7 +138,7 @@ func (w *World) legsReport() device.Legs {
 
 func (w *World) serveCameras() {
 	if c := w.downCamera; c != nil {
-		w.serveCamera(&c.camera, func() device.Frame { return device.Frame{Markers: w.lookDown()} })
+		w.serveCamera(&c.camera, w.lookDown)
 	}
 	if c := w.torchCamera; c != nil {
 		w.serveCamera(&c.camera, w.lookAtTorch)
@@ -148,26 +156,4 @@ func (w *World) serveCamera(c *camera, look func() device.Frame) {
 	if c.exposes(w.now) && w.wiring.wires[c.name] != nil {
 		c.develop(w.now, w.faults.image(c.name, look))
 	}
-}
-
-func (w *World) lookDown() []device.Marker {
-	if w.faults.markersHidden {
-		return nil
-	}
-	body := w.pose()
-	var box *parcel
-	if w.parcels != nil {
-		if box = w.parcels.held; box == nil {
-			box = w.parcels.nearest(body.Position)
-		}
-	}
-	return w.downCamera.see(body, box, nearestPerch(w.perches, body.Position))
-}
-
-func (w *World) lookAtTorch() device.Frame {
-	var near *target
-	if !w.faults.markersHidden {
-		near = nearestTarget(w.targets, w.tip())
-	}
-	return device.Frame{Blobs: w.torchCamera.see(w.pose(), near)}
 }

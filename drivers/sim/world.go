@@ -23,6 +23,8 @@ import (
 const (
 	timeStep = 5 * time.Millisecond
 	dt       = float64(timeStep) / float64(time.Second)
+	// buildSpread is how far a motor's rate or lag may be from its design, as a share of it.
+	buildSpread = 0.1
 )
 
 // World is one simulated vehicle. One goroutine must use it and its ports.
@@ -111,7 +113,7 @@ func (w *World) fitTorch(stream func(part string) chance) {
 	if p.Sim.Camera == "rendered" {
 		w.torchCamera.canvas = image.NewGray(image.Rect(0, 0, p.TorchCamera.WidthPx, p.TorchCamera.HeightPx))
 	}
-	w.body.SetArm(w.arm.inertia())
+	w.body.SetArm(w.arm.inertia)
 }
 
 // Port returns the station's end of a device's link, or nil for a device that
@@ -141,17 +143,17 @@ func (w *World) Advance(now time.Duration) {
 
 func (w *World) stepPayloads(outputs device.Commands) {
 	if w.gripper != nil {
-		w.gripper.step(dt, outputs.JawDrive, w.parcels.heldWidth())
+		w.gripper.step(outputs.JawDrive, w.parcels.heldWidth())
 	}
 	if w.torch != nil {
-		w.arm.step(dt, outputs.ArmRates)
-		w.body.SetArm(w.arm.inertia())
-		w.torch.step(dt, outputs.Torch, w.tip(), w.body.State().Wind, w.targets)
+		w.arm.step(outputs.ArmRates)
+		w.body.SetArm(w.arm.inertia)
+		w.torch.step(outputs.Torch, w.tip(), w.body.State().Wind, w.targets)
 	}
 	if w.legs != nil {
-		w.legs.step(dt, outputs.Legs)
+		w.legs.step(outputs.Legs)
 		w.claws.command(outputs.Legs.Claws)
-		w.claws.step(dt)
+		w.claws.step()
 	}
 	w.body.SetGripping(w.profile.Claw.Fitted && w.claws.mode() == device.ClawsPerched)
 }
@@ -170,13 +172,7 @@ func (w *World) moveBody() {
 	case w.hand != nil:
 		w.carryByHand()
 	case walks:
-		before := w.pose()
-		after := w.legs.carry(dt, before)
-		w.follower.walked = w.follower.walked.Add(after.Position.Sub(before.Position))
-		w.body.Place(after.Position, after.Rotation, dt)
-		if w.legs.tipped() {
-			w.wreck("tipped over")
-		}
+		w.carryOnLegs()
 	case w.autopilot == nil:
 		w.followPose()
 	}
@@ -190,7 +186,7 @@ func (w *World) touchScene() {
 		w.wreck("the arm hit the ground")
 	}
 	if w.parcels != nil {
-		w.parcels.step(dt, body)
+		w.parcels.step(body)
 		w.body.SetLoad(w.parcels.load())
 	}
 	if w.carrier != nil {
@@ -199,11 +195,11 @@ func (w *World) touchScene() {
 	for _, t := range w.targets {
 		t.float(w.now.Seconds())
 	}
-	if near := nearestPerch(w.perches, body.Position); near != nil {
+	if near := nearest(w.perches, body.Position); near != nil {
 		if !w.body.State().OnPerch {
 			w.body.SetPerch(near.rod)
 		}
-		near.observe(dt, w.body.State(), w.Armed())
+		near.observe(w.body.State(), w.Armed())
 	}
 }
 
@@ -221,7 +217,7 @@ func (w *World) gear() geom.Vec3 {
 	return w.body.State().Position.Add(geom.Down(w.profile.Vehicle.GearHeightM))
 }
 
-func (w *World) tip() geom.Vec3 { return w.pose().Apply(w.arm.model.Tip(w.arm.angles)) }
+func (w *World) tip() geom.Vec3 { return w.pose().Apply(w.arm.tip) }
 
 func (w *World) onGround() bool {
 	state := w.body.State()

@@ -48,6 +48,7 @@ type Body struct {
 	lag        float64
 	gearHeight float64
 	loadPoint  geom.Vec3 // in the body frame
+	loadLever  geom.Mat3 // its skew matrix squared, which is minus the inertia of a kilogram there
 	meanWind   geom.Vec3
 	gusts      *noise.GaussMarkov
 
@@ -69,6 +70,7 @@ func New(p *profile.Profile, rng *rand.Rand) *Body {
 	if p.Sim.Ideal() {
 		wind = 0
 	}
+	lever := geom.Skew(p.Gripper.PositionM.Vec())
 	b := &Body{
 		spec:       spec,
 		mass:       spec.Mass * heaviness,
@@ -76,6 +78,7 @@ func New(p *profile.Profile, rng *rand.Rand) *Body {
 		lag:        rotorLag * noise.Spread(rng, spread),
 		gearHeight: p.Vehicle.GearHeightM,
 		loadPoint:  p.Gripper.PositionM.Vec(),
+		loadLever:  lever.Mul(lever),
 		meanWind:   geom.FromYaw(2 * math.Pi * rng.Float64()).Apply(geom.V(wind, 0, 0)),
 		gusts:      noise.NewGaussMarkov(rng, geom.V(0.2, 0.2, 0.1).Scale(wind), gustTime),
 		claws:      newClaws(p.Claw),

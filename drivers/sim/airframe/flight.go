@@ -21,13 +21,12 @@ type loads struct {
 func (b *Body) loads() loads {
 	s := &b.state
 	carried := b.arm
-	lever := geom.Skew(b.loadPoint)
 	carried.Moment = carried.Moment.AddScaled(b.loadPoint, b.load)
-	carried.Tensor = carried.Tensor.Add(lever.Mul(lever).Scale(-b.load))
+	carried.Tensor = carried.Tensor.Add(b.loadLever.Scale(-b.load))
 	// The coupling's terms in a and α are on the left-hand side.
 	reaction, twist := carried.Coupling(arm.Motion{Attitude: s.Attitude, Rate: s.Rate})
 
-	mass := b.mass + b.load
+	mass := b.Mass()
 	air := s.Wind.Sub(s.Velocity)
 	linear, quadratic := b.spec.dragPerMass()
 	drag := s.Attitude.Unapply(air.Scale(b.mass * (linear + quadratic*air.Norm())))

@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	// What the landing gear survives.
-	maxImpactSpeed   = 2.0 // m/s
+	// MaxImpactSpeed, in m/s, and the tilt are what the landing gear survives.
+	MaxImpactSpeed   = 2.0
 	maxImpactTiltDeg = 25
 
 	settleTime  = 0.08 // s, for the second foot to follow the first
@@ -28,7 +28,7 @@ func (b *Body) meetGround() {
 	if s.Velocity.Z < 0 {
 		return
 	}
-	if speed := s.Velocity.Norm(); speed > maxImpactSpeed {
+	if speed := s.Velocity.Norm(); speed > MaxImpactSpeed {
 		b.wreck(fmt.Sprintf("hit the ground at %.1f m/s", speed))
 	}
 	if tilt := geom.Degrees(s.Attitude.Tilt()); tilt > maxImpactTiltDeg {

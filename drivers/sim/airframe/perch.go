@@ -104,7 +104,7 @@ func (b *Body) meetPerch(l loads) {
 	}
 
 	centre := c.perch.Top.Unapply(s.Position)
-	span := referenceSpan * b.spec.size
+	span := b.Radius()
 	rotorsTouch := math.Abs(centre.Z-c.perch.Radius) < c.perch.Radius &&
 		math.Abs(centre.X) < c.perch.Radius+span && math.Abs(centre.Y) < c.perch.HalfLength+span
 	feetTouch := !beside && soles.Z >= 0 && centre.Z < 0

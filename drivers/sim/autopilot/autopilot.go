@@ -23,9 +23,11 @@ import (
 const (
 	systemID    = 1
 	componentID = 1
-	// originAltitude is the local origin's height above sea level, in metres.
-	originAltitude = 488.0
 )
+
+// OriginAltitude is the height above sea level, in metres, that a simulated
+// autopilot reports while its vehicle stands on the ground.
+const OriginAltitude = 488.0
 
 // Autopilot is one flight controller. It is not safe for concurrent use.
 type Autopilot struct {
@@ -33,7 +35,7 @@ type Autopilot struct {
 	// a hand or the legs do; telemetry goes on.
 	Drives bool
 
-	origin   geom.LatLon
+	origin   geom.LatLon // of the world
 	firmware *firmware
 	port     link.Port
 	codec    *wire.Codec
@@ -73,12 +75,10 @@ func New(p *profile.Profile, port link.Port, rng *rand.Rand) *Autopilot {
 		navigation: newNavigation(p, rng),
 		battery:    battery{charge: 1},
 	}
-	receive := func(f *wire.Frame) { a.receive(f.System, f.Component, a.codec.Message(f)) }
-	a.deliver = func(_ time.Duration, data []byte) { a.codec.Scan(data, receive) }
+	a.deliverTo(a.receive)
 	a.parameters = newParameters(a.firmware, p.Fence)
 	a.applyParameters()
-	a.telemetry = newTelemetry(a.firmware)
-	a.modes = modes{active: a.firmware.bootMode, intended: a.firmware.bootMode}
+	a.boot()
 	if p.Sim.Ideal() {
 		a.ideal = &idealVehicle{groundZ: -p.Vehicle.GearHeightM}
 	} else {
@@ -87,13 +87,18 @@ func New(p *profile.Profile, port link.Port, rng *rand.Rand) *Autopilot {
 	return a
 }
 
+// boot forgets all that does not outlast a restart.
+func (a *Autopilot) boot() {
+	a.flight, a.setpoint = flight{}, setpoint{}
+	a.navigation.age = 0
+	a.telemetry = newTelemetry(a.firmware)
+	a.modes = modes{active: a.firmware.bootMode, intended: a.firmware.bootMode}
+}
+
 // Step senses the body as it is at now, exchanges MAVLink, and moves the body
 // on by dt seconds.
 func (a *Autopilot) Step(now time.Duration, dt float64, body *airframe.Body) {
-	a.now = now
-	a.navigation.update(dt, body.State())
-	a.sample()
-	a.port.Receive(now, a.deliver)
+	a.listen(now, dt, body)
 	a.watchStream()
 	wanted := a.guide()
 	a.advanceFlight(dt, wanted)
@@ -116,11 +121,22 @@ func (a *Autopilot) Step(now time.Duration, dt float64, body *airframe.Body) {
 	}
 }
 
+// listen senses the body and takes the messages that have arrived.
+func (a *Autopilot) listen(now time.Duration, dt float64, body *airframe.Body) {
+	a.now = now
+	a.navigation.update(dt, body.State())
+	a.sample()
+	a.port.Receive(now, a.deliver)
+}
+
+// deliverTo names who takes each message, which is valid only during the call.
+func (a *Autopilot) deliverTo(receive func(system, component uint8, msg message.Message)) {
+	decode := func(f *wire.Frame) { receive(f.System, f.Component, a.codec.Message(f)) }
+	a.deliver = func(_ time.Duration, data []byte) { a.codec.Scan(data, decode) }
+}
+
 // Armed reports whether the motors may turn.
 func (a *Autopilot) Armed() bool { return a.flight.stage != disarmed }
-
-// Origin is where on Earth the world's origin lies.
-func (a *Autopilot) Origin() geom.LatLon { return a.origin }
 
 // clock reads the autopilot's own time since boot.
 func (a *Autopilot) clock() time.Duration { return a.now + a.uptime }

@@ -103,7 +103,7 @@ func (a *Autopilot) commandMode(cmd *common.MessageCommandLong) common.MAV_RESUL
 func (a *Autopilot) commandTakeoff(altitude float64) common.MAV_RESULT {
 	const px4DefaultHeight = 2.5 // m
 	if a.firmware.isPX4() {
-		z := originAltitude - altitude - a.navigation.shift.Z
+		z := OriginAltitude - altitude - a.navigation.shift.Z
 		if !geom.Finite(altitude) {
 			z = a.navigation.position.Z - px4DefaultHeight
 		}

@@ -34,9 +34,9 @@ const gripperTimeout = 500 * time.Millisecond
 // NewCruiser powers on a carrier's flight controller, disarmed.
 func NewCruiser(p *profile.Profile, port link.Port, rng *rand.Rand) *Cruiser {
 	c := &Cruiser{core: New(p, port, rng), system: uint8(p.Carrier.SystemID)}
-	a, receive := c.core, c.receive
+	a := c.core
 	a.codec.SetSystem(c.system)
-	a.deliver = func(_ time.Duration, data []byte) { a.codec.Decode(data, receive) }
+	a.deliverTo(c.receive)
 	a.telemetry.stream(idOf[*common.MessageHilStateQuaternion]()).interval = time.Second // it shows that it is simulated
 	return c
 }
@@ -47,16 +47,12 @@ func (c *Cruiser) Locate(place geom.LatLon) { c.core.origin = place }
 // Misreport adds a lasting error to the position that it reports.
 func (c *Cruiser) Misreport(offset geom.Vec3) { c.core.navigation.shift = offset }
 
-// OriginAltitude is the height above sea level, in metres, that a simulated
-// autopilot reports while its vehicle stands on the ground.
-const OriginAltitude = originAltitude
-
-// Launch puts it in flight, trimmed for a hover at the given mass.
-func (c *Cruiser) Launch(body *airframe.Body, kg float64) {
+// Launch puts it in flight, trimmed for a hover at the body's true mass.
+func (c *Cruiser) Launch(body *airframe.Body) {
 	a := c.core
 	a.navigation.update(time.Millisecond.Seconds(), body.State())
 	a.cascade.rest(&a.navigation.estimate)
-	a.cascade.hover = kg * geom.Gravity
+	a.cascade.hover = body.Mass() * geom.Gravity
 	a.flight = flight{stage: flying, ramp: 1}
 }
 
@@ -68,10 +64,7 @@ func (c *Cruiser) Park() { c.core.flight = flight{} }
 func (c *Cruiser) Step(now time.Duration, dt float64, body *airframe.Body, goal geom.Pose, velocity geom.Vec3) {
 	const headingGain = 2.0 // 1/s
 	a := c.core
-	a.now = now
-	a.navigation.update(dt, body.State())
-	a.sample()
-	a.port.Receive(now, a.deliver)
+	a.listen(now, dt, body)
 	if c.owed != nil && now >= c.owedDue {
 		a.send(c.owed)
 		c.owed = nil

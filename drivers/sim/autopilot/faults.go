@@ -42,10 +42,8 @@ func (a *Autopilot) RefuseArming(refuse bool) { a.faults.refusesArming = refuse 
 // Reboot restarts the flight controller, which forgets its mode and streams and
 // keeps its parameters. The motors stop, so a flying vehicle falls.
 func (a *Autopilot) Reboot() {
-	a.flight, a.setpoint = flight{}, setpoint{}
-	a.uptime, a.navigation.age = time.Millisecond-a.now, 0
-	a.telemetry = newTelemetry(a.firmware)
-	a.modes = modes{active: a.firmware.bootMode, intended: a.firmware.bootMode}
+	a.uptime = time.Millisecond - a.now
+	a.boot()
 }
 
 // faults is those in force that belong to no other part.

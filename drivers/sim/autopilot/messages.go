@@ -83,7 +83,7 @@ func (a *Autopilot) quaternionAttitude() message.Message {
 
 func (a *Autopilot) highresIMU() message.Message {
 	const accelerometerAndGyro = 0b111111
-	msg := &common.MessageHighresImu{TimeUsec: uint64(a.clock().Microseconds()), FieldsUpdated: accelerometerAndGyro}
+	msg := &common.MessageHighresImu{TimeUsec: microseconds(a.clock()), FieldsUpdated: accelerometerAndGyro}
 	msg.Xacc, msg.Yacc, msg.Zacc = floats(a.takeForce())
 	msg.Xgyro, msg.Ygyro, msg.Zgyro = floats(a.navigation.rate)
 	return msg
@@ -110,7 +110,7 @@ func (a *Autopilot) globalPosition() message.Message {
 	msg := &common.MessageGlobalPositionInt{
 		TimeBootMs:  milliseconds(f.at),
 		RelativeAlt: int32(1000 * (a.modes.home.Z - f.position.Z)),
-		Hdg:         uint16(100 * math.Mod(geom.Degrees(a.navigation.attitude.Yaw())+360, 360)),
+		Hdg:         centidegrees(a.navigation.attitude.Yaw()),
 	}
 	msg.Lat, msg.Lon, msg.Alt = a.onEarth(f.position)
 	msg.Vx, msg.Vy, msg.Vz = shorts(f.velocity.Scale(100))
@@ -120,7 +120,7 @@ func (a *Autopilot) globalPosition() message.Message {
 func (a *Autopilot) odometry() message.Message {
 	f := a.telemetry.fix
 	msg := &common.MessageOdometry{
-		TimeUsec: uint64(f.at.Microseconds()), FrameId: common.MAV_FRAME_LOCAL_NED, ChildFrameId: common.MAV_FRAME_LOCAL_NED,
+		TimeUsec: microseconds(f.at), FrameId: common.MAV_FRAME_LOCAL_NED, ChildFrameId: common.MAV_FRAME_LOCAL_NED,
 		Q: quaternion(a.navigation.attitude), ResetCounter: bootResets + a.navigation.resets,
 		EstimatorType: common.MAV_ESTIMATOR_TYPE_AUTOPILOT,
 	}
@@ -136,7 +136,7 @@ const bootResets = 4
 func (a *Autopilot) hilState() message.Message {
 	truth := &a.navigation.truth
 	msg := &common.MessageHilStateQuaternion{
-		TimeUsec: uint64(a.clock().Microseconds()), AttitudeQuaternion: quaternion(truth.Attitude),
+		TimeUsec: microseconds(a.clock()), AttitudeQuaternion: quaternion(truth.Attitude),
 	}
 	msg.Lat, msg.Lon, msg.Alt = a.onEarth(truth.Position.Sub(a.navigation.origin))
 	msg.Vx, msg.Vy, msg.Vz = shorts(truth.Velocity.Scale(100))
@@ -160,12 +160,19 @@ func (a *Autopilot) simState() message.Message {
 
 // onEarth turns a local position into 10⁻⁷ degrees and millimetres above sea level.
 func (a *Autopilot) onEarth(local geom.Vec3) (latitude, longitude, altitude int32) {
-	place := a.Origin().Moved(local)
+	place := a.origin.Moved(local)
 	return int32(math.Round(place.LatitudeDeg * 1e7)), int32(math.Round(place.LongitudeDeg * 1e7)),
-		int32(math.Round(1000 * (originAltitude - local.Z)))
+		int32(math.Round(1000 * (OriginAltitude - local.Z)))
+}
+
+// centidegrees turns a heading into hundredths of a degree, from 0 to 35999.
+func centidegrees(heading float64) uint16 {
+	return uint16(100 * math.Mod(geom.Degrees(heading)+360, 360))
 }
 
 func milliseconds(d time.Duration) uint32 { return uint32(d.Milliseconds()) }
+
+func microseconds(d time.Duration) uint64 { return uint64(d.Microseconds()) }
 
 func floats(v geom.Vec3) (x, y, z float32) { return float32(v.X), float32(v.Y), float32(v.Z) }
 

@@ -36,7 +36,7 @@ type navigation struct {
 	estimate
 	// truth is kept only for the messages in which a simulator reveals it.
 	truth airframe.State
-	age   float64
+	age   float64 // s since power-on
 
 	origin geom.Vec3 // of the local frame, in the world
 	// shift is the sum of the estimator's resets. Firmware moves its own targets
@@ -53,7 +53,7 @@ type navigation struct {
 }
 
 func newNavigation(p *profile.Profile, rng *rand.Rand) navigation {
-	deviation, correlation, fixType := 0.02, 0.2, common.GPS_FIX_TYPE_RTK_FIXED
+	deviation, correlation, fixType := 0.02, 0.2, common.GPS_FIX_TYPE_RTK_FIXED // of the velocity, in m/s and s
 	if p.Sim.Navigation == "rough" {
 		deviation, correlation, fixType = 0.2, 1, common.GPS_FIX_TYPE_3D_FIX
 	}

@@ -63,8 +63,12 @@ func (a *Autopilot) parameterIndex(name string) int {
 // applyParameters leaves PX4 in Return for every action but hold and land. That
 // is where the pilot's modes end with no radio.
 func (a *Autopilot) applyParameters() {
+	const longestTimeoutS = 60
+	const lands, holds = 4, 5 // as COM_OBL_RC_ACT numbers them
 	value := func(name string) float64 { return a.parameters[a.parameterIndex(name)].value }
-	seconds := func(name string) time.Duration { return time.Duration(min(value(name), 60) * float64(time.Second)) }
+	seconds := func(name string) time.Duration {
+		return time.Duration(min(value(name), longestTimeoutS) * float64(time.Second))
+	}
 	f := a.firmware
 	if !f.isPX4() {
 		f.streamTimeout = seconds("GUID_TIMEOUT")
@@ -72,9 +76,9 @@ func (a *Autopilot) applyParameters() {
 	}
 	f.streamTimeout = seconds("COM_OF_LOSS_T")
 	switch value("COM_OBL_RC_ACT") {
-	case 4:
+	case lands:
 		f.lossMode = f.landMode
-	case 5:
+	case holds:
 		f.lossMode = f.holdMode
 	default:
 		f.lossMode = f.returnMode

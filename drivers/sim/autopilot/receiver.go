@@ -7,8 +7,6 @@ import (
 	"github.com/bluenviron/gomavlib/v3/pkg/dialects/ardupilotmega"
 	"github.com/bluenviron/gomavlib/v3/pkg/dialects/common"
 	"github.com/bluenviron/gomavlib/v3/pkg/message"
-
-	"falconer/core/geom"
 )
 
 // fixPeriod is how often the satellite receiver has a new fix.
@@ -32,7 +30,7 @@ func (a *Autopilot) hasFix() bool { return a.navigation.converged() && !a.faults
 // the true time if it knows that.
 func (a *Autopilot) rawFix() message.Message {
 	const satellites = 18
-	msg := &common.MessageGpsRawInt{TimeUsec: uint64(a.clock().Microseconds()), FixType: common.GPS_FIX_TYPE_NO_FIX}
+	msg := &common.MessageGpsRawInt{TimeUsec: microseconds(a.clock()), FixType: common.GPS_FIX_TYPE_NO_FIX}
 	if !a.hasFix() {
 		return msg
 	}
@@ -46,7 +44,7 @@ func (a *Autopilot) rawFix() message.Message {
 	msg.FixType, msg.SatellitesVisible = a.navigation.fixType, satellites
 	msg.Lat, msg.Lon, msg.Alt = a.onEarth(position)
 	msg.Vel = uint16(math.Round(100 * velocity.Norm()))
-	msg.Cog = uint16(100 * math.Mod(geom.Degrees(math.Atan2(velocity.Y, velocity.X))+360, 360))
+	msg.Cog = centidegrees(math.Atan2(velocity.Y, velocity.X))
 	return msg
 }
 
@@ -60,7 +58,7 @@ func (a *Autopilot) estimatorStatus() message.Message {
 		flags |= common.ESTIMATOR_VELOCITY_HORIZ | common.ESTIMATOR_POS_HORIZ_REL | common.ESTIMATOR_POS_HORIZ_ABS
 	}
 	if a.firmware.isPX4() {
-		return &common.MessageEstimatorStatus{TimeUsec: uint64(a.clock().Microseconds()), Flags: flags}
+		return &common.MessageEstimatorStatus{TimeUsec: microseconds(a.clock()), Flags: flags}
 	}
 	return &ardupilotmega.MessageEkfStatusReport{Flags: ardupilotmega.EKF_STATUS_FLAGS(flags)}
 }

@@ -25,19 +25,24 @@ type GaussMarkov struct {
 	deviation   geom.Vec3
 	correlation float64
 	value       geom.Vec3
+
+	// For the last length of step: the share of the value that outlasts it, and the deviation of what is new.
+	dt, kept, renewed float64
 }
 
 // NewGaussMarkov returns a process with the given standard deviations and
 // correlation time in seconds. It starts from its steady distribution.
 func NewGaussMarkov(rng *rand.Rand, deviation geom.Vec3, correlation float64) *GaussMarkov {
-	return &GaussMarkov{rng: rng, deviation: deviation, correlation: correlation, value: White(rng, 1).Mul(deviation)}
+	return &GaussMarkov{rng: rng, deviation: deviation, correlation: correlation, value: White(rng, 1).Mul(deviation), kept: 1}
 }
 
 // Step advances by dt seconds and returns the new value. The update is exact,
 // so the statistics do not depend on dt.
 func (g *GaussMarkov) Step(dt float64) geom.Vec3 {
-	kept := math.Exp(-dt / g.correlation)
-	fresh := White(g.rng, math.Sqrt(1-kept*kept)).Mul(g.deviation)
-	g.value = fresh.AddScaled(g.value, kept)
+	if dt != g.dt {
+		g.dt, g.kept = dt, math.Exp(-dt/g.correlation)
+		g.renewed = math.Sqrt(1 - g.kept*g.kept)
+	}
+	g.value = White(g.rng, g.renewed).Mul(g.deviation).AddScaled(g.value, g.kept)
 	return g.value
 }
