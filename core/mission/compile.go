@@ -29,6 +29,7 @@ func Compile(m Mission, vehicle *profile.Profile, survey Survey) (Plan, error) {
 		if step.Do == "" {
 			return Plan{}, Error{m.File, step.Line, `the step has no do key; add one such as do = "goto"`}
 		}
+		c.step = i
 		if err := c.compile(step, m.Steps[i+1:]); err != nil {
 			return Plan{}, m.errorAt(step, err)
 		}
@@ -57,6 +58,7 @@ type compiler struct {
 	plan    Plan
 	state   state
 	route   route
+	step    int     // the index of the one being compiled
 	site    Site    // of the last phase
 	walked  float64 // metres, along a heading that only the field knows
 	flameS  float64 // the least time for which the flame has been carried
@@ -124,6 +126,7 @@ func (c *compiler) add(phase Phase, site Site) {
 	if phase.Kind == Land {
 		site.Position.Z = 0
 	}
+	phase.Step = c.step
 	phase.Site, phase.Leg = site, site.Position.Sub(c.site.Position).Norm()
 	c.site = site
 	c.plan.Phases = append(c.plan.Phases, phase)

@@ -48,6 +48,7 @@ func (s Stand) between(from, to geom.Vec3) bool {
 type Phase struct {
 	Kind     Kind
 	Name     string
+	Step     int // the index of the mission's step that it belongs to
 	Site     Site
 	Leg      float64         // metres from the site before
 	Carrier  bool            // the parcel of this ApproachParcel or Grasp is on a flying carrier
