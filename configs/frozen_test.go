@@ -87,3 +87,11 @@ func TestAnEarlierInitsProfileLoadsAsWrittenAndUncommented(t *testing.T) {
 	}
 	wantLoadedWhole(t, edited, mustLoad(t, Options{File: edited}))
 }
+
+func TestARunKeepsTheSetpointLimitThatItWasArmedUnder(t *testing.T) {
+	for text, want := range map[string]float64{"format = 1\nbase = 'courier'": 1, Encode(mustLoad(t, Options{})): 0.3} {
+		if p, err := RecordedProfile(text, nil); err != nil || p.Autopilot.MaxSetpointLossS != want {
+			t.Errorf("want a limit of %g s: %+v, %v", want, p, err)
+		}
+	}
+}

@@ -210,5 +210,10 @@ func RecordedProfile(text string, sets []string) (*profile.Profile, error) {
 	if err != nil {
 		return nil, err
 	}
+	// A run from before this setting was armed under a fixed limit.
+	const limit = "autopilot.max_setpoint_loss_s"
+	if _, set := recorded.lines[limit]; !set {
+		sets = append([]string{limit + "=1"}, sets...)
+	}
 	return buildProfile(recorded, Options{Sets: sets})
 }

@@ -14,6 +14,8 @@ type Autopilot struct {
 	RequireRadio      bool `toml:"require_radio"`
 	RequireKillSwitch bool `toml:"require_kill_switch"`
 	RequireFence      bool `toml:"require_fence"`
+	// MaxSetpointLossS is the longest that the autopilot may be set to fly a dead station's last setpoint.
+	MaxSetpointLossS float64 `toml:"max_setpoint_loss_s" range:"0.3,1"`
 
 	// SigningKeyFile names the file with the secret, which thus stays out of logs.
 	SigningKeyFile string `toml:"signing_key_file"`
