@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -17,15 +16,16 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"falconer/cmd/internal/socket"
+	"falconer/core/geom"
 	"falconer/core/testkit"
 	"falconer/core/view"
 )
 
 // hover leaves the tour waiting in the air, so that screens keep changing.
 func (c computer) hover() {
-	for _, line := range []string{"wait --for ready", "arm --yes", "next", "wait"} {
-		c.run("ctl " + line)
-	}
+	c.arm()
+	c.run("ctl next")
+	c.run("ctl wait")
 }
 
 // BenchmarkKeyToScreen times the keys that change page, at a local console in flight.
@@ -52,7 +52,7 @@ func BenchmarkKeyToScreen(b *testing.B) {
 func BenchmarkParked(b *testing.B) {
 	const settling, counting = 6 * time.Second, 20 * time.Second
 	s := newComputer(b).serve("--sim --mission tour")
-	link := s.relay(s.address, 1e8, 0)
+	_, link := s.relayed()
 	s.openSSH(link.address).await(`all \d+ pass`, "in command")
 	time.Sleep(settling)
 	before := link.received.Load()
@@ -129,7 +129,7 @@ func BenchmarkTwentyConsoles(b *testing.B) {
 	sample := func() (lateness []time.Duration) {
 		for range 2 {
 			time.Sleep(6 * time.Second)
-			lateness = append(lateness, seconds(s.status().Timing.LateP99Ms/1000))
+			lateness = append(lateness, geom.Seconds(s.status().Timing.LateP99Ms/1000))
 		}
 		return lateness
 	}
@@ -167,9 +167,7 @@ func (s server) attach(readers *sync.WaitGroup, stalls bool) *ssh.Client {
 	}
 	session := testkit.Must(client.NewSession())
 	output, input := bufio.NewReader(testkit.Must(session.StdoutPipe())), testkit.Must(session.StdinPipe())
-	if err := errors.Join(session.RequestPty("xterm-256color", int(large.Rows), int(large.Cols), nil), session.Shell()); err != nil {
-		s.Fatal(err)
-	}
+	s.startShell(session, large)
 	query, opened := regexp.MustCompile(`\[(\d+;\d+)H\x1b\[6n$`), time.Now()
 	readers.Go(func() {
 		for !stalls || time.Since(opened) < time.Second {

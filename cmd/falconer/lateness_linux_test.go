@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"falconer/core/geom"
 	"falconer/core/station"
 )
 
@@ -18,8 +19,7 @@ func BenchmarkLateness(b *testing.B) {
 		b.Run(fmt.Sprint(consoles, "consoles"), func(b *testing.B) {
 			const run = "0001-tour"
 			s := newComputer(b).serve("--sim --mission tour")
-			s.run("ctl wait --for ready")
-			s.run("ctl arm --yes")
+			s.arm()
 			s.run("ctl auto")
 			var readers sync.WaitGroup
 			defer readers.Wait()
@@ -66,7 +66,7 @@ func bareTicks(span time.Duration) []float64 {
 func rareLatenessMs(ticksS []float64) float64 {
 	late := make([]time.Duration, len(ticksS)-1)
 	for i := range late {
-		late[i] = max(0, seconds(ticksS[i+1]-ticksS[i])-station.Period)
+		late[i] = max(0, geom.Seconds(ticksS[i+1]-ticksS[i])-station.Period)
 	}
 	slices.Sort(late)
 	return 1000 * late[(len(late)-1)*999/1000].Seconds()

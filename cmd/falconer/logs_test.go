@@ -27,9 +27,7 @@ func (c computer) serveDoomed() *exec.Cmd {
 	c.write("authorized_keys", keyLine(key)+"\n")
 	station := c.command(c.Context(), program, "serve", "--sim", "--mission", "parcel", "--listen", "127.0.0.1:0")
 	station.Cancel = func() error { return station.Process.Kill() }
-	if err := station.Start(); err != nil {
-		c.Fatal(err)
-	}
+	testkit.Check(c, station.Start())
 	c.Cleanup(func() { _ = station.Wait() })
 	if !eventually(func() bool { _, answered := c.ctl("status"); return answered }) {
 		c.Fatal("the station did not start")
@@ -39,9 +37,8 @@ func (c computer) serveDoomed() *exec.Cmd {
 
 func (c computer) takeOff() {
 	c.Helper()
-	for _, line := range []string{"ctl wait --for ready", "ctl arm --yes", "ctl next"} {
-		c.run(line)
-	}
+	c.arm()
+	c.run("ctl next")
 	if !eventually(func() bool { return c.status().Flying }) {
 		c.Fatal("the vehicle did not take off")
 	}
@@ -52,13 +49,9 @@ func TestKillInFlightLosesAtMostASecond(t *testing.T) {
 	station := c.serveDoomed()
 	c.takeOff()
 	last := c.status()
-	if err := station.Process.Kill(); err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, station.Process.Kill())
 	var run logs.Summary
-	if err := json.Unmarshal([]byte(c.run("logs show latest --json")), &run); err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, json.Unmarshal([]byte(c.run("logs show latest --json")), &run))
 	lostS := last.TimeS - run.StationTimeS - run.DurationS
 	t.Logf("the log ends %.2f s before the last status", lostS)
 	if lostS > 1 || !run.Unfinished || run.StationTimeS > last.TimeS {
@@ -75,9 +68,7 @@ func TestALogThatCannotGrowRaisesAnAlarmAndKeepsControl(t *testing.T) {
 	station := c.serveDoomed()
 	c.takeOff()
 	// To the station, a limit on its files' size is a disk that has just filled.
-	if err := unix.Prlimit(station.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: 1, Max: 1}, nil); err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, unix.Prlimit(station.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: 1, Max: 1}, nil))
 	told := func(m view.Message) bool {
 		return m.Severity == device.Alarm && strings.Contains(m.Text, "cannot record")
 	}
@@ -93,9 +84,7 @@ func TestALogThatCannotGrowRaisesAnAlarmAndKeepsControl(t *testing.T) {
 
 func TestAStationThatCannotRecordStartsAndFailsPreflight(t *testing.T) {
 	c := newComputer(t)
-	if err := os.Symlink("/dev/full", c.state.Runs()); err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, os.Symlink("/dev/full", c.state.Runs()))
 	c.serveDoomed()
 	failed := func(check view.Check) bool { return !check.OK && strings.Contains(check.Detail, "cannot write logs") }
 	if status := c.status(); status.Ready || !slices.ContainsFunc(status.Checks, failed) {
@@ -106,9 +95,7 @@ func TestAStationThatCannotRecordStartsAndFailsPreflight(t *testing.T) {
 func TestARunIsRecordedJudgedAndFetchedOverSSH(t *testing.T) {
 	s := newComputer(t).serve("--sim --mission parcel")
 	client, _, err := s.login(s.key)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, err)
 	defer func() { _ = client.Close() }()
 	remote := func(line string) []byte { return testkit.Must(testkit.Must(client.NewSession()).Output(line)) }
 	remote("record start")
@@ -126,7 +113,8 @@ func TestARunIsRecordedJudgedAndFetchedOverSSH(t *testing.T) {
 		t.Errorf("run.csv is %s", run)
 	}
 	s.run("logs export latest --format csv --out local")
-	if !bytes.Equal(testkit.Must(fs.ReadFile(archive, "flight.csv")), testkit.Must(os.ReadFile(filepath.Join(string(s.state), "local", "flight.csv")))) {
+	local := testkit.Must(os.ReadFile(filepath.Join(string(s.state), "local", "flight.csv")))
+	if !bytes.Equal(testkit.Must(fs.ReadFile(archive, "flight.csv")), local) {
 		t.Error("flight.csv differs from a local export")
 	}
 }

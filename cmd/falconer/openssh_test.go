@@ -46,9 +46,7 @@ func (s server) startSSHD() (address string) {
 		address, s.state.HostKey(), s.state.AuthorizedKeys()))
 	daemon := s.command(s.Context(), s.needs("/usr/sbin/sshd"), "-D", "-e", "-f", config)
 	daemon.Stderr = os.Stderr
-	if err := daemon.Start(); err != nil {
-		s.Fatal(err)
-	}
+	testkit.Check(s, daemon.Start())
 	s.Cleanup(func() { _ = daemon.Wait() })
 	listening := func() bool {
 		conn, err := net.Dial("tcp", address)
@@ -63,9 +61,7 @@ func (s server) startSSHD() (address string) {
 func TestOpenSSHFetchesRunsAndNothingElse(t *testing.T) {
 	s := newComputer(t).serve("--sim --mission parcel")
 	content := strings.Repeat("a run\n", 50000)
-	if err := os.MkdirAll(filepath.Join(s.state.Exports(), "0001-parcel"), 0o700); err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, os.MkdirAll(filepath.Join(s.state.Exports(), "0001-parcel"), 0o700))
 	s.write("exports/0001-parcel/flight.csv", content)
 	laptop := t.TempDir()
 	use := func(tool, input string, args ...string) (string, bool) {

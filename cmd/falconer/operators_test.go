@@ -32,9 +32,7 @@ func TestAWatcherTakesOverFromADeadSessionAndTheJournalSaysWho(t *testing.T) {
 	guestKey := s.authorize("watch-only", "guest")
 	guest, _ := s.connect(guestKey)
 	guest.await("DISARMED")
-	link := s.relay(s.address, 1e8, 0)
-	distant := s
-	distant.address = link.address
+	distant, link := s.relayed()
 	pilot, _ := distant.connect(s.key)
 	pilot.arm()
 	pilot.step("takeoff")
@@ -46,7 +44,9 @@ func TestAWatcherTakesOverFromADeadSessionAndTheJournalSaysWho(t *testing.T) {
 	guest.press(" ")
 	guest.await("(?i)watch.only")
 	client, _, _ := s.login(guestKey)
-	for verb, allowed := range map[string]bool{"status": true, "logs list": true, "hold": false, "mark x": false, "land --take": false, "export": false} {
+	for verb, allowed := range map[string]bool{
+		"status": true, "logs list": true, "hold": false, "mark x": false, "land --take": false, "export": false,
+	} {
 		if output, err := testkit.Must(client.NewSession()).CombinedOutput(verb); (err == nil) != allowed {
 			t.Errorf("a watch-only key's %s gave %v: %s", verb, err, output)
 		}
@@ -72,9 +72,7 @@ func TestAStalledTerminalResumesAtThePresentAndItsConfirmationIsRefused(t *testi
 	// The same on a fake clock, in package tui, lasts 30 s.
 	const stall = 7 * time.Second
 	s := newComputer(t).serve("--sim --mission parcel")
-	link := s.relay(s.address, 1e8, 0)
-	distant := s
-	distant.address = link.address
+	distant, link := s.relayed()
 	console, _ := distant.connect(s.key)
 	console.await(`all \d+ pass`, "in command")
 	console.press("a")

@@ -34,8 +34,7 @@ func BenchmarkBesideMAVProxy(b *testing.B) {
 	c.serve("--config " + config + " --set autopilot.forward=udpout://" + address)
 	peer := c.startPeer(peerCommand, address)
 
-	c.run("ctl wait --for ready")
-	c.run("ctl arm --yes")
+	c.arm()
 	c.run("ctl auto")
 	command := c.command(b.Context(), program)
 	master := testkit.Must(pty.StartWithSize(command, &large))
@@ -68,13 +67,12 @@ func (c computer) startPeer(words []string, address string) procfs.Proc {
 	defer func() { _ = output.Close() }()
 	// Of the default modules, terrain would download maps and adsb needs an imaging library.
 	const modules = "log,signing,wp,rally,fence,ftp,param,relay,tuneopt,arm,mode,calibration,rc,auxopt,misc,cmdlong,battery,output,layout"
-	command := c.command(c.Context(), words[0], append(words[1:], "--non-interactive", "--default-modules="+modules, "--master=udpin:"+address)...)
+	words = append(words, "--non-interactive", "--default-modules="+modules, "--master=udpin:"+address)
+	command := c.command(c.Context(), words[0], words[1:]...)
 	command.Env = append(os.Environ(), "HOME="+string(c.state), "PYTHONUNBUFFERED=1")
 	command.Stdout, command.Stderr = output, output
 	command.Cancel = func() error { return command.Process.Kill() }
-	if err := command.Start(); err != nil {
-		c.Fatal(err)
-	}
+	testkit.Check(c, command.Start())
 	c.Cleanup(func() { _ = command.Wait() })
 	printed := func() string { return string(testkit.Must(os.ReadFile(output.Name()))) }
 	if !eventually(func() bool { return strings.Contains(printed(), "online system") }) {

@@ -61,7 +61,18 @@ func newComputer(t testing.TB) computer {
 	if test, ok := t.(*testing.T); ok {
 		test.Parallel()
 	}
-	return computer{TB: t, state: statedir.Dir(t.TempDir())}
+	c := computer{TB: t, state: statedir.Dir(t.TempDir())}
+	t.Cleanup(c.explainFailure)
+	return c
+}
+
+// explainFailure gives the last run's story. Its dropped ticks tell a starved computer from a fault of the station's.
+func (c computer) explainFailure() {
+	if c.Failed() {
+		story, _ := c.try("logs show latest")
+		story, _, _ = strings.Cut(story, "\nStreams")
+		c.Log("the latest run:\n" + story)
+	}
 }
 
 // environ leaves out whatever of the tester's own environment would change a screen.
@@ -109,9 +120,7 @@ func (c computer) start(line, pattern string) string {
 	output := testkit.Must(os.Create(filepath.Join(c.TempDir(), "output")))
 	command := c.command(c.Context(), program, strings.Fields(line)...)
 	command.Stdout, command.Stderr = output, output
-	if err := errors.Join(command.Start(), output.Close()); err != nil {
-		c.Fatal(err)
-	}
+	testkit.Check(c, errors.Join(command.Start(), output.Close()))
 	printed := func() []byte { return testkit.Must(os.ReadFile(output.Name())) }
 	c.Cleanup(func() {
 		_ = command.Wait() // it reports the signal, whatever the status
@@ -129,7 +138,8 @@ func (c computer) start(line, pattern string) string {
 // ctl runs a verb without the cost of a process, and returns its output and whether it worked.
 func (c computer) ctl(line string) (string, bool) {
 	var output strings.Builder
-	status, err := socket.Exec(context.Background(), []string{c.state.Socket()}, "script", strings.Fields(line), &output, &output)
+	script := view.Script{From: view.Operator{Name: "script"}, Args: strings.Fields(line), Stdout: &output, Stderr: &output}
+	status, err := socket.Exec(context.Background(), []string{c.state.Socket()}, script)
 	return output.String(), err == nil && status == 0
 }
 
@@ -145,10 +155,15 @@ func (c computer) status() view.Snapshot {
 
 func (c computer) write(name, content string) string {
 	path := filepath.Join(string(c.state), name)
-	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-		c.Fatal(err)
-	}
+	testkit.Check(c, os.WriteFile(path, []byte(content), 0o600))
 	return path
+}
+
+// arm leaves the vehicle armed at its first gate.
+func (c computer) arm() {
+	c.Helper()
+	c.run("ctl wait --for ready")
+	c.run("ctl arm --yes")
 }
 
 // needs skips without a tool, except in CI.

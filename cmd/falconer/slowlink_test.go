@@ -16,6 +16,7 @@ import (
 	"falconer/cmd/internal/host"
 	"falconer/cmd/internal/socket"
 	"falconer/cmd/internal/verbs"
+	"falconer/core/geom"
 	"falconer/core/testkit"
 	"falconer/core/view"
 	"falconer/tui/remote"
@@ -77,14 +78,12 @@ func (c computer) serveWitnessed() (server, *witness) {
 func (c computer) stationStart() (start time.Time) {
 	for i := range 10 {
 		timeS := c.status().TimeS
-		if latest := time.Now().Add(-seconds(timeS)); i == 0 || latest.Before(start) {
+		if latest := time.Now().Add(-geom.Seconds(timeS)); i == 0 || latest.Before(start) {
 			start = latest
 		}
 	}
 	return start
 }
-
-func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
 
 // lagMeter judges a screen again and again.
 type lagMeter struct {
@@ -165,8 +164,8 @@ func timeHold(s server, console *terminal, start time.Time) time.Duration {
 	var took time.Duration
 	held := eventually(func() bool {
 		for _, message := range s.status().Messages {
-			if message.Text == "hold" && seconds(message.TimeS) > pressed {
-				took = seconds(message.TimeS) - pressed
+			if message.Text == "hold" && geom.Seconds(message.TimeS) > pressed {
+				took = geom.Seconds(message.TimeS) - pressed
 			}
 		}
 		return took > 0

@@ -28,7 +28,8 @@ const (
 
 func tourOptions() host.Options {
 	missions, _ := configs.Missions("")
-	return host.Options{Profile: testkit.Must(configs.LoadProfile(configs.Options{Simulate: true})), Missions: missions, Mission: "tour", Seed: 1}
+	lab := testkit.Must(configs.LoadProfile(configs.Options{Simulate: true}))
+	return host.Options{Profile: lab, Missions: missions, Mission: "tour", Seed: 1}
 }
 
 // steppedTour is a simulated station that catches up with the clock whenever it is used. A script flies it.
@@ -44,7 +45,8 @@ type steppedTour struct {
 func newSteppedTour() *steppedTour {
 	options := tourOptions()
 	owner := testkit.Must(station.New(options.Profile, options.Missions, options.Mission))
-	return &steppedTour{station: owner, vehicle: testkit.Must(vehicle.Open(options.Profile, owner, options.Seed, nil, nil)), began: time.Now()}
+	devices := testkit.Must(vehicle.Open(options.Profile, owner, options.Seed, nil, nil))
+	return &steppedTour{station: owner, vehicle: devices, began: time.Now()}
 }
 
 func (s *steppedTour) catchUp() {
@@ -64,7 +66,8 @@ func (s *steppedTour) order() {
 	if s.now%(2*time.Second) == 0 {
 		verb = view.Mark // keeps the messages moving
 	}
-	switch s.outcome = status.Outcome; {
+	s.outcome = status.Outcome
+	switch {
 	case s.outcome != "":
 	case status.Next == view.Next:
 		verb = view.Auto
@@ -165,7 +168,8 @@ func TestEveryRowKeepsUpWithTheTourOnASlowLink(t *testing.T) {
 		synctest.Wait()
 		text := console.screen()
 		verdict := truth(text)
-		if lags = append(lags, verdict.Behind); verdict.Behind > mostBehind || verdict.Unknown > 0 {
+		lags = append(lags, verdict.Behind)
+		if verdict.Behind > mostBehind || verdict.Unknown > 0 {
 			console.Fatalf("a row is %v behind, and %d were never true:\n%s", verdict.Behind, verdict.Unknown, text)
 		}
 	})

@@ -89,7 +89,8 @@ func TestSoak(t *testing.T) {
 			goroutines: float64(s.status().Health.StationGoroutines),
 			files:      float64(testkit.Must(station.FileDescriptorsLen())),
 		}
-		if censuses = append(censuses, now); len(censuses)%reportEvery == 0 {
+		censuses = append(censuses, now)
+		if len(censuses)%reportEvery == 0 {
 			t.Logf("after %v: %+v", time.Since(began).Round(time.Second), now)
 		}
 	}
@@ -145,11 +146,13 @@ func (c *crew) tend() {
 	}
 	if c.running && !status.Running {
 		c.Logf("%s: %s", status.Mission, status.Outcome)
-		if c.ended++; status.Outcome == view.OutcomeComplete {
+		c.ended++
+		if status.Outcome == view.OutcomeComplete {
 			c.complete++
 		}
 	}
-	if c.running = status.Running; status.Holding {
+	c.running = status.Running
+	if status.Holding {
 		c.Logf("%s holds in %s: %s", status.Mission, status.Phase, status.Detail)
 	}
 	// What is refused is asked again at the next look.

@@ -3,13 +3,13 @@ package main
 import (
 	"crypto/ed25519"
 	"encoding/pem"
-	"errors"
 	"net"
 	"os"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/creack/pty"
 	"golang.org/x/crypto/ssh"
 
 	"falconer/core/testkit"
@@ -26,7 +26,8 @@ type server struct {
 // makeKey returns a new key and the file that holds it.
 func (c computer) makeKey(name string) (ssh.Signer, string) {
 	_, private, _ := ed25519.GenerateKey(nil)
-	return testkit.Must(ssh.NewSignerFromKey(private)), c.write(name, string(pem.EncodeToMemory(testkit.Must(ssh.MarshalPrivateKey(private, "")))))
+	text := pem.EncodeToMemory(testkit.Must(ssh.MarshalPrivateKey(private, "")))
+	return testkit.Must(ssh.NewSignerFromKey(private)), c.write(name, string(text))
 }
 
 func (c computer) serve(flags string) server {
@@ -71,10 +72,23 @@ func (s server) connect(key ssh.Signer) (term *terminal, cut func()) {
 	}
 	session := testkit.Must(client.NewSession())
 	term = newTerminal(s.TB, small, testkit.Must(session.StdoutPipe()), testkit.Must(session.StdinPipe()), client.Close)
-	if err := errors.Join(wire.SetLinger(0), session.RequestPty("xterm-256color", int(small.Rows), int(small.Cols), nil), session.Shell()); err != nil {
-		s.Fatal(err)
-	}
+	testkit.Check(s, wire.SetLinger(0))
+	s.startShell(session, small)
 	return term, func() { _ = wire.Close() }
+}
+
+func (s server) startShell(session *ssh.Session, size pty.Winsize) {
+	s.Helper()
+	testkit.Check(s, session.RequestPty("xterm-256color", int(size.Rows), int(size.Cols), nil))
+	testkit.Check(s, session.Shell())
+}
+
+// relayed returns the server as it is reached over a link with no limit of rate and no delay, which can be stalled.
+func (s server) relayed() (server, *relay) {
+	const bitsPerSecond = 1e8
+	link := s.relay(s.address, bitsPerSecond, 0)
+	s.address = link.address
+	return s, link
 }
 
 func TestParcelOverSSHSurvivesCutConnections(t *testing.T) {
@@ -123,7 +137,8 @@ func TestParcelOverSSHSurvivesCutConnections(t *testing.T) {
 	}
 	for _, span := range [][]float64{marks[:2], marks[2:]} {
 		from, to := span[0], span[1]
-		if alone := s.exported(run, "status").where("time_s", between(from, to)).where("attached", startingWith("false")); len(alone.rows) == 0 {
+		alone := s.exported(run, "status").where("time_s", between(from, to)).where("attached", startingWith("false"))
+		if len(alone.rows) == 0 {
 			t.Errorf("the station did not miss its operator from %.1f to %.1f s", from, to)
 		}
 		for name, stream := range streams {

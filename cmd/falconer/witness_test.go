@@ -120,9 +120,7 @@ func TestAsAWitnessedConsole(t *testing.T) {
 	client := testkit.Must(socket.Dial([]string{testkit.Must(statedir.Find()).Socket()}, operator))
 	defer client.Close()
 	truth := newWitness(client)
-	if err := rpc.RegisterName("Witness", truth); err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, rpc.RegisterName("Witness", truth))
 	go rpc.Accept(testkit.Must(net.Listen("unix", path))) // until the process ends
 	if err := tui.RunLocal(t.Context(), tui.Options{Station: truth, Operator: operator}, os.Environ()); err != nil {
 		t.Error(err)

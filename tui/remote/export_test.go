@@ -18,9 +18,7 @@ func (r *rig) record() string {
 	for tick := range 20 {
 		recorder.Record(time.Duration(tick)*20*time.Millisecond, fake.Busy(), nil)
 	}
-	if err := recorder.Close(); err != nil {
-		r.Fatal(err)
-	}
+	testkit.Check(r, recorder.Close())
 	return testkit.Must(logs.List(r.options.RunsDir))[0].Name
 }
 

@@ -27,7 +27,8 @@ type archive struct {
 
 // serveFiles speaks SFTP until the client has finished.
 func serveFiles(channel io.ReadWriteCloser, options Options) error {
-	a := archive{folders: map[string]string{"runs": options.RunsDir, "exports": options.ExportDir}, open: make(slots, maxOpenFiles)}
+	folders := map[string]string{"runs": options.RunsDir, "exports": options.ExportDir}
+	a := archive{folders: folders, open: make(slots, maxOpenFiles)}
 	err := sftp.NewRequestServer(channel, sftp.Handlers{FileGet: a, FileList: a, FilePut: a, FileCmd: a}).Serve()
 	if errors.Is(err, io.EOF) {
 		return nil

@@ -40,7 +40,9 @@ func TestSFTPShowsRunsAndExportsAndChangesNothing(t *testing.T) {
 			t.Errorf("%s holds %q", folder, got)
 		}
 	}
-	for _, name := range []string{"ssh/host_key", "runs/../ssh/host_key", "../keys", r.options.HostKeyPath, "runs/link", "runs/up/keys", "runs/pipe"} {
+	for _, name := range []string{
+		"ssh/host_key", "runs/../ssh/host_key", "../keys", r.options.HostKeyPath, "runs/link", "runs/up/keys", "runs/pipe",
+	} {
 		_, openErr := client.Open(name)
 		if _, statErr := client.Lstat(name); !errors.Is(openErr, fs.ErrNotExist) || !errors.Is(statErr, fs.ErrNotExist) {
 			t.Errorf("%s gave %v and %v", name, openErr, statErr)
@@ -58,7 +60,8 @@ func TestSFTPShowsRunsAndExportsAndChangesNothing(t *testing.T) {
 			t.Errorf("attempt %d worked", i)
 		}
 	}
-	if content := testkit.Must(io.ReadAll(testkit.Must(client.Open(run)))); string(content) != "flight" || len(testkit.Must(os.ReadDir(runs))) != 4 {
+	content := testkit.Must(io.ReadAll(testkit.Must(client.Open(run))))
+	if string(content) != "flight" || len(testkit.Must(os.ReadDir(runs))) != 4 {
 		t.Errorf("the run holds %q, or its folder has changed", content)
 	}
 

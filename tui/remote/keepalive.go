@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// keepalivePeriod is for a console whose terminal does not answer, and so
-	// shows in no other way that its operator is there.
+	// keepalivePeriod is for a script, and for a console whose terminal does not
+	// answer. Neither shows in any other way that its operator is there.
 	keepalivePeriod = 500 * time.Millisecond
 	// restfulPeriod is for any other session, where it only finds a dead or departed client.
 	restfulPeriod = 10 * time.Second
@@ -56,5 +56,5 @@ func (k *keepalive) run(ctx context.Context, restful func() bool) {
 }
 
 // answered returns when the latest answered keepalive was sent, so that a late
-// answer proves nothing about the present. At first it is when the session began.
+// answer proves nothing about the present. At first it is when the asking began.
 func (k *keepalive) answered() time.Time { return *k.sent.Load() }

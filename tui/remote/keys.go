@@ -31,7 +31,7 @@ var keptOptions = []string{"no-port-forwarding", "no-agent-forwarding", "no-x11-
 // keyring is the content of an authorized-keys file.
 type keyring struct {
 	holders map[string]view.Operator // by the key's wire form
-	skipped []string                 // why each unusable line is
+	skipped []string                 // the number of each unusable line, and the reason
 }
 
 func readKeys(path string) (keyring, error) {
@@ -68,6 +68,9 @@ func parseKeys(data []byte) keyring {
 }
 
 func (r keyring) add(line []byte) error {
+	if bytes.HasSuffix(line, []byte("PRIVATE KEY-----")) {
+		return errors.New("a private key, in place of its .pub file")
+	}
 	key, comment, options, _, err := gossh.ParseAuthorizedKey(line)
 	if err != nil {
 		return errors.New("not a public key")
@@ -77,7 +80,7 @@ func (r keyring) add(line []byte) error {
 	}
 	// A key that is listed twice keeps its first name and the lesser right.
 	holder := r.holders[string(key.Marshal())]
-	holder.Name = cmp.Or(holder.Name, fmt.Sprintf("%.64s", view.Plain(comment)), gossh.FingerprintSHA256(key)[:len("SHA256:")+8])
+	holder.Name = cmp.Or(holder.Name, nameOf(key, comment))
 	for _, option := range options {
 		if strings.EqualFold(option, watchOnlyOption) {
 			holder.WatchOnly = true
@@ -94,6 +97,12 @@ func (r keyring) add(line []byte) error {
 	return nil
 }
 
+// nameOf returns a key's comment or, without one, the start of its fingerprint.
+func nameOf(key gossh.PublicKey, comment string) string {
+	const longestName, fingerprintStart = 64, len("SHA256:") + 8
+	return cmp.Or(fmt.Sprintf("%.*s", longestName, view.Plain(comment)), gossh.FingerprintSHA256(key)[:fingerprintStart])
+}
+
 // lookUp reads the file afresh, and returns who holds the key if it may log in.
 func lookUp(path string, key gossh.PublicKey) (holder view.Operator, ok bool) {
 	ring, err := readKeys(path)
@@ -108,17 +117,24 @@ func lookUp(path string, key gossh.PublicKey) (holder view.Operator, ok bool) {
 // CheckKeys fails unless somebody could log in. It returns why it skips the
 // first few unusable lines, or nothing.
 func CheckKeys(path string) (skipped string, err error) {
-	const mostNamed = 5
+	const advice = "add each operator's public key, for example: cat ~/.ssh/id_ed25519.pub >> "
 	ring, err := readKeys(path)
-	skipped = strings.Join(ring.skipped[:min(len(ring.skipped), mostNamed)], "; ")
-	if len(ring.holders) > 0 {
-		return skipped, nil
+	switch {
+	case err != nil:
+		return "", fmt.Errorf("no usable SSH key: %w\n%s", err, advice+path)
+	case len(ring.holders) > 0:
+		return ring.whySkipped(), nil
+	case len(ring.skipped) > 0:
+		// The wrong file may have been named, so nobody is told to append to it.
+		return "", fmt.Errorf("no usable SSH key in %s: %s\neach line takes one public key, as in ~/.ssh/id_ed25519.pub", path, ring.whySkipped())
 	}
-	if err == nil {
-		err = errors.New(path + " holds none")
-		if skipped != "" {
-			err = fmt.Errorf("%w (%s)", err, skipped)
-		}
+	return "", fmt.Errorf("no usable SSH key: %s holds none\n%s", path, advice+path)
+}
+
+func (r keyring) whySkipped() string {
+	const mostNamed = 3
+	if len(r.skipped) <= mostNamed {
+		return strings.Join(r.skipped, "; ")
 	}
-	return "", fmt.Errorf("no usable SSH key: %w\nadd each operator's public key, for example: cat ~/.ssh/id_ed25519.pub >> %s", err, path)
+	return fmt.Sprintf("%s; and %d more", strings.Join(r.skipped[:mostNamed], "; "), len(r.skipped)-mostNamed)
 }

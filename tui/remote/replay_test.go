@@ -31,7 +31,8 @@ func TestWatchOnlyKeysReadFewLogsAtOnce(t *testing.T) {
 	}
 	const refusal = "already reading"
 	for command, refused := range map[string]bool{"logs show latest": true, "status": false} {
-		if output, _ := testkit.Must(r.login().NewSession()).CombinedOutput(command); strings.Contains(string(output), refusal) != refused {
+		output, _ := testkit.Must(r.login().NewSession()).CombinedOutput(command)
+		if strings.Contains(string(output), refusal) != refused {
 			t.Errorf("%s: %s", command, output)
 		}
 	}

@@ -39,16 +39,19 @@ type rig struct {
 }
 
 // echo is a command that prints what it was given.
-func echo(ctx context.Context, from view.Operator, args []string, stdout, stderr io.Writer) int {
-	switch args[0] {
+func echo(ctx context.Context, script view.Script) int {
+	switch script.Args[0] {
 	case "panic":
 		panic("on request")
 	case "wait":
-		fmt.Fprint(stdout, "w")
+		fmt.Fprint(script.Stdout, "w")
 		<-ctx.Done()
 	}
-	fmt.Fprintf(stdout, "%d %s %q", from.Console, from.Name, args)
-	fmt.Fprint(stderr, "remark")
+	fmt.Fprintf(script.Stdout, "%d %s %q", script.From.Console, script.From.Name, script.Args)
+	if script.Terminal {
+		fmt.Fprint(script.Stdout, " at a terminal")
+	}
+	fmt.Fprint(script.Stderr, "remark")
 	return 3
 }
 
@@ -68,9 +71,7 @@ func newRig(t *testing.T) *rig {
 }
 
 func (r *rig) authorize(content string) {
-	if err := os.WriteFile(r.options.AuthorizedKeysPath, []byte(content), 0o600); err != nil {
-		r.Fatal(err)
-	}
+	testkit.Check(r, os.WriteFile(r.options.AuthorizedKeysPath, []byte(content), 0o600))
 }
 
 func (r *rig) dial(auth gossh.AuthMethod) (*gossh.Client, error) {
@@ -121,12 +122,8 @@ func (r *rig) openTerminal(client *gossh.Client, start func(*gossh.Session) erro
 		_ = term.keys.(io.Closer).Close()
 		copier.Wait()
 	})
-	if err := term.session.RequestPty("xterm-256color", 24, 80, nil); err != nil {
-		r.Fatal(err)
-	}
-	if err := start(term.session); err != nil {
-		r.Fatal(err)
-	}
+	testkit.Check(r, term.session.RequestPty("xterm-256color", 24, 80, nil))
+	testkit.Check(r, start(term.session))
 	term.await("Gripper angle")
 	return term
 }

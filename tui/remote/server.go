@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"sync"
 	"time"
@@ -26,14 +25,14 @@ type Options struct {
 	Address string // host:port
 	// HostKeyPath is created on first use, readable by its owner alone.
 	HostKeyPath string
-	// AuthorizedKeysPath is read again at each login.
+	// AuthorizedKeysPath is read again at each login and each session.
 	AuthorizedKeysPath string
 	Station            view.Station
 	// RunsDir and ExportDir are all that SFTP shows.
 	RunsDir, ExportDir string
 	// Exec runs a session's command and returns its exit status. The context
-	// ends when the client goes or the server closes.
-	Exec func(ctx context.Context, from view.Operator, args []string, stdout, stderr io.Writer) int
+	// ends on Ctrl-C, when the client goes and when the server closes.
+	Exec func(context.Context, view.Script) int
 }
 
 // Server is a listening SSH server.
@@ -76,7 +75,8 @@ func Listen(options Options) (*Server, error) {
 		return conn
 	}
 	s.ssh.ServerConfigCallback = s.configure
-	if s.listener, err = net.Listen("tcp", options.Address); err != nil {
+	s.listener, err = net.Listen("tcp", options.Address)
+	if err != nil {
 		return nil, err
 	}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
@@ -124,8 +124,7 @@ func (s *Server) admit(v *visitor, key gossh.PublicKey) error {
 		reason := fmt.Sprintf("the station already has %d connections", maxConnections)
 		return &gossh.BannerError{Err: errors.New(reason), Message: "falconer: " + reason + "\n"}
 	}
-	v.quota = class
-	v.count(0)
+	v.loggedIn(class)
 	s.porch.leave(v)
 	return nil
 }
@@ -164,9 +163,9 @@ func (s *Server) openSession(server *ssh.Server, conn *gossh.ServerConn, channel
 		return
 	}
 	defer sessions.release()
-	var screener sync.WaitGroup
-	ssh.DefaultSessionHandler(server, conn, screened{channel, &screener}, ctx)
-	screener.Wait()
+	var vetting sync.WaitGroup
+	ssh.DefaultSessionHandler(server, conn, vetted{channel, &vetting}, ctx)
+	vetting.Wait()
 }
 
 // enlist counts a goroutine of the library's among the workers, unless the server is closing.

@@ -3,14 +3,13 @@ package remote
 import (
 	"errors"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
 	gossh "golang.org/x/crypto/ssh"
-	"golang.org/x/text/encoding/unicode"
 
 	"falconer/core/testkit"
-	"falconer/core/view"
 )
 
 func TestOnlyListedKeysGetIn(t *testing.T) {
@@ -90,56 +89,20 @@ func TestHostKeyIsPrivateAndKept(t *testing.T) {
 
 func TestListenNeedsAUsableKey(t *testing.T) {
 	r := newRig(t)
-	fails := func(cause string) {
+	fails := func(want string) {
 		t.Helper()
-		_, err := Listen(r.options)
-		if err == nil || !strings.Contains(err.Error(), cause) || !strings.Contains(err.Error(), ">> "+r.options.AuthorizedKeysPath) {
-			t.Errorf("want %q and advice, got %v", cause, err)
+		if _, err := Listen(r.options); err == nil || !regexp.MustCompile(want).MatchString(err.Error()) {
+			t.Errorf("want %q, got %v", want, err)
 		}
 	}
 	r.authorize("# nobody\n")
-	fails("holds none")
+	fails(`holds none\n.* >> .*/keys$`)
 	r.authorize("\n" + `command="status" ` + keyLine(r.key))
 	fails(`line 2: the option "command"`)
+	r.authorize(string(testkit.Must(os.ReadFile(r.options.HostKeyPath))))
+	fails(`line 1: a private key.*; and \d more\n[^>]*$`)
 	r.authorize(strings.Repeat("#", maxKeysBytes+1))
 	fails("larger than")
 	r.options.AuthorizedKeysPath += ".missing"
-	fails("no such file")
-}
-
-func TestKeyFileForms(t *testing.T) {
-	key := newKey()
-	line := keyLine(key) + " laptop"
-	utf16 := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder()
-	for content, usable := range map[string]bool{
-		"\ufeff" + line + "\r\n":                          true,
-		"\ufeff# crew\r\n\r\n  " + line + "\r\n":          true,
-		testkit.Must(utf16.String(line + "\r\n")):         true,
-		"# crew\r" + line + "\r":                          true,
-		strings.ReplaceAll(line, " ", " \t\u00a0") + "  ": true,
-		"rubbish\n" + line:                                true,
-		"no-port-forwarding,no-X11-forwarding " + line:    true,
-		"# " + line:                false,
-		`from="192.0.2.1" ` + line: false,
-		`no-agent-forwarding,command="status" ` + line: false,
-		"restrict " + line:                          false,
-		"cert-authority " + line:                    false,
-		`expiry-time="20200101",no-user-rc ` + line: false,
-	} {
-		holder, ok := parseKeys([]byte(content)).holders[string(key.PublicKey().Marshal())]
-		if ok != usable || ok && holder != (view.Operator{Name: "laptop"}) {
-			t.Errorf("%q: usable %v as %+v", content, ok, holder)
-		}
-	}
-}
-
-func FuzzParseKeys(f *testing.F) {
-	f.Add("\ufeff# crew\r\n" + `from="a,b" ` + keyLine(newKey()) + " laptop\n" + keyLine(newKey()))
-	f.Fuzz(func(t *testing.T, content string) {
-		for key := range parseKeys([]byte(content)).holders {
-			if _, err := gossh.ParsePublicKey([]byte(key)); err != nil {
-				t.Error(err)
-			}
-		}
-	})
+	fails(`no such file.*\n.* >> .*/keys.missing$`)
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"charm.land/ssh"
 	"github.com/charmbracelet/x/vt"
 	gossh "golang.org/x/crypto/ssh"
 
@@ -41,9 +42,7 @@ func TestConsoleOverSSH(t *testing.T) {
 	term.await("FLYING")
 
 	term.look(func(e *vt.Emulator) { e.Resize(160, 48) })
-	if err := term.session.WindowChange(48, 160); err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, term.session.WindowChange(48, 160))
 	term.await("slips at")
 
 	term.press("q")
@@ -126,12 +125,48 @@ func TestCommandEndsWithItsSession(t *testing.T) {
 	r := newRig(t)
 	session := testkit.Must(r.login().NewSession())
 	stdout := testkit.Must(session.StdoutPipe())
-	if err := session.Start("wait"); err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, session.Start("wait"))
 	testkit.Must(io.ReadFull(stdout, make([]byte, 1)))
 	_ = session.Close()
 	r.until("the slot", func() bool { return len(r.server.operators.sessions) == 0 })
+}
+
+func TestCtrlCEndsACommandAtATerminal(t *testing.T) {
+	r := newRig(t)
+	session := testkit.Must(r.login().NewSession())
+	var output strings.Builder
+	session.Stdin, session.Stdout = strings.NewReader("ab\x03"), &output
+	testkit.Check(t, session.RequestPty("xterm", 24, 80, nil))
+	var ended atomic.Bool
+	go func() {
+		_ = session.Run("wait") // echo always fails
+		ended.Store(true)
+	}()
+	r.until("the command's end", ended.Load)
+	if !strings.HasSuffix(output.String(), "at a terminal") {
+		t.Errorf("got %q", &output)
+	}
+}
+
+// lateSession notes its exit status, and can do nothing else.
+type lateSession struct {
+	ssh.Session
+	status int
+}
+
+func (s *lateSession) Exit(status int) error {
+	s.status = status
+	return nil
+}
+
+func TestACommandThatComesAsTheServerClosesIsNotReportedDone(t *testing.T) {
+	r := newRig(t)
+	testkit.Check(t, r.server.Close())
+	var late lateSession
+	r.server.serveSession(&late)
+	if late.status != exitFailed {
+		t.Errorf("the status is %d", late.status)
+	}
 }
 
 // flaky is a station whose next look panics on request.

@@ -36,8 +36,9 @@ func benchCommand() *cobra.Command {
 	}
 	f.addFlags(command)
 	flags := command.Flags()
-	flags.StringVar(&f.cases, "mpc-cases", "", fmt.Sprintf("solve and time the MPC problems in this `FILE` instead, one a line, up to %d", cases.MaxLines))
-	flags.DurationVar(&f.watch, "watch", 3*time.Second, "how long to watch the loop, from 100ms to 1m")
+	flags.StringVar(&f.cases, "mpc-cases", "",
+		fmt.Sprintf("solve and time the MPC problems in this `FILE` instead, one a line, up to %d", cases.MaxLines))
+	flags.DurationVar(&f.watch, "watch", 3*time.Second, "watch the loop for this `TIME`, from 100ms to 1m")
 	flags.BoolVar(&f.asJSON, "json", false, "print one JSON object, or one for each case")
 	return command
 }
@@ -67,19 +68,24 @@ func (f *benchFlags) bench(command *cobra.Command, state statedir.Dir, _ []strin
 	}
 	if f.asJSON {
 		err = json.NewEncoder(out).Encode(report)
-	} else if err = report.WriteText(out); report.Fit {
+	} else {
+		err = report.WriteText(out)
+	}
+	switch {
+	case err != nil:
+		return err
+	case !report.Fit:
+		return fmt.Errorf("this computer is not fit to fly as it is loaded now: %s", strings.Join(report.Faults, "; "))
+	case !f.asJSON:
 		fmt.Fprintln(out, "This computer is fit to fly.")
 	}
-	if err == nil && !report.Fit {
-		return fmt.Errorf("this computer is not fit to fly as it is loaded now: %s", strings.Join(report.Faults, "; "))
-	}
-	return err
+	return nil
 }
 
 func (f *benchFlags) solveCases(ctx context.Context, out io.Writer) error {
 	file, err := os.Open(f.cases)
 	if err != nil {
-		return badInput(err)
+		return usage.Wrap(err)
 	}
 	defer func() { _ = file.Close() }()
 	all, err := cases.Read(file)

@@ -8,7 +8,7 @@ func calibrateCommand() *cobra.Command {
 		Use:   "calibrate",
 		Short: "Measure what a profile needs to know of a device",
 		Args:  subcommandsOnly,
-		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
+		RunE:  askWhich("say what to calibrate"),
 	}
 	command.AddCommand(calibrateCameraCommand(), calibrateGripperCommand())
 	return command

@@ -32,7 +32,8 @@ func calibrateCameraCommand() *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.StringVar(&c.board, "board", usualBoard, "the board's inner corners, as `COLUMNSxROWS`")
-	flags.StringVar(&c.model, "model", string(calibration.PlumbBob), "the lens's `MODEL`: plumb_bob, rational_polynomial, or equidistant for a fisheye")
+	flags.StringVar(&c.model, "model", string(calibration.PlumbBob),
+		"the lens's `MODEL`: plumb_bob, rational_polynomial, or equidistant for a fisheye")
 	flags.StringVar(&c.size, "size", "800x600", "the image to ask of a device, as `WIDTHxHEIGHT`")
 	flags.IntVar(&c.views, "views", 25, "how many views to collect from a device, `N`")
 	flags.StringVar(&c.out, "out", "camera.yaml", "the `FILE` to write")
@@ -43,7 +44,7 @@ func calibrateCameraCommand() *cobra.Command {
 func (c *cameraCalibration) run(command *cobra.Command, args []string) error {
 	job, err := c.job(args[0])
 	if err != nil {
-		return badInput(err)
+		return usage.Wrap(err)
 	}
 	program, err := process.Find()
 	if err != nil {

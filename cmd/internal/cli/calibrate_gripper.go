@@ -6,13 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"os/signal"
 	"slices"
 	"strings"
 	"syscall"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -20,6 +18,7 @@ import (
 	"falconer/cmd/internal/host"
 	"falconer/cmd/internal/jawcal"
 	"falconer/cmd/internal/ports"
+	"falconer/cmd/internal/socket"
 	"falconer/cmd/internal/statedir"
 	"falconer/cmd/internal/usage"
 	"falconer/cmd/internal/vehicle"
@@ -28,6 +27,7 @@ import (
 	"falconer/core/profile"
 	"falconer/core/station"
 	"falconer/drivers/link"
+	"falconer/logs/columns"
 )
 
 type gripperCalibration struct {
@@ -84,7 +84,8 @@ func (f *gripperCalibration) calibrate(command *cobra.Command, state statedir.Di
 	if result.Simulated {
 		fmt.Fprintln(out, "This gripper is SIMULATED.")
 	}
-	fmt.Fprintf(out, "The motor draws %.2f A running and %.2f A stalled. Its model fits to %.2f°.\n\n", result.RunningA, result.StallA, result.MisfitDeg)
+	fmt.Fprintf(out, "The motor draws %.2f A running and %.2f A stalled. Its model fits to %.2f°.\n\n",
+		result.RunningA, result.StallA, result.MisfitDeg)
 	return f.save(out, p.Gripper, result)
 }
 
@@ -98,10 +99,8 @@ func gripperFree(gripper profile.Gripper, state statedir.Dir) error {
 	case gripper.Link == profile.SimLink:
 		return nil
 	}
-	for _, path := range state.Sockets() {
-		if connection, err := net.Dial("unix", path); err == nil {
-			return errors.Join(errors.New("a station is running, and may hold the gripper board; stop it first"), connection.Close())
-		}
+	if socket.Occupied(state.Sockets()) {
+		return errors.New("a station is running, and may hold the gripper board; stop it first")
 	}
 	if path, _, isSerial := link.SerialDevice(gripper.Link); isSerial {
 		return ports.Unclaimed(path)
@@ -157,12 +156,13 @@ func calibrated(g profile.Gripper) []configs.Number {
 
 func (f *gripperCalibration) save(out io.Writer, before profile.Gripper, result jawcal.Result) error {
 	numbers := calibrated(result.Gripper)
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "setting\twas\tnow")
-	for i, was := range calibrated(before) {
-		fmt.Fprintf(table, "gripper.%s\t%g\t%g\n", was.Key, was.Value, numbers[i].Value)
-	}
-	if err := table.Flush(); err != nil {
+	err := columns.Write(out, func(table io.Writer) {
+		fmt.Fprintln(table, "setting\twas\tnow")
+		for i, was := range calibrated(before) {
+			fmt.Fprintf(table, "gripper.%s\t%g\t%g\n", was.Key, was.Value, numbers[i].Value)
+		}
+	})
+	if err != nil {
 		return err
 	}
 	if f.File == "" || f.dryRun {

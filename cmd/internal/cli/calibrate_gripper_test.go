@@ -9,6 +9,7 @@ import (
 	"falconer/configs"
 	"falconer/core/approach"
 	"falconer/core/parcel/mpc"
+	"falconer/core/testkit"
 )
 
 const uncalibrated = "format = 1\nbase = 'courier'\n[gripper] # the red one\nslow_lag_s = 0.4 # a guess\nthreshold_a = 3\n"
@@ -23,9 +24,7 @@ func wantFile(t *testing.T, path, want string) {
 func TestACalibratedGripperIsSavedAndPlannedWith(t *testing.T) {
 	atADesk(t)
 	save(t, "real.toml", uncalibrated+"link = 'sim'\n")
-	if err := os.Symlink("real.toml", "mine.toml"); err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, os.Symlink("real.toml", "mine.toml"))
 	expect(t, "calibrate gripper --config mine.toml --yes --dry-run", 0, "Nothing was saved")
 	wantFile(t, "real.toml", uncalibrated+"link = 'sim'\n")
 	expect(t, "calibrate gripper --config mine.toml --yes", 0, "SIMULATED", "gripper.threshold_a 3 0.6", "Saved to mine.toml")

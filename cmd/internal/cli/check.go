@@ -2,12 +2,10 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -17,6 +15,7 @@ import (
 	"falconer/configs"
 	"falconer/core/mission"
 	"falconer/core/profile"
+	"falconer/logs/columns"
 )
 
 type checkFlags struct {
@@ -54,29 +53,26 @@ func (f *checkFlags) check(command *cobra.Command, state statedir.Dir, args []st
 	if err != nil {
 		return err
 	}
-	out := tabwriter.NewWriter(command.OutOrStdout(), 0, 0, 2, ' ', 0)
-	fmt.Fprintf(out, "Profile %s: ok\n", describe(vehicle))
+	out := command.OutOrStdout()
 	var failed []string
-	if f.File != "" {
-		failed = writeLinks(out, vehicle)
+	if err := columns.Write(out, func(table io.Writer) { failed = f.writeProfile(table, vehicle) }); err != nil {
+		return err
 	}
-	failed = append(failed, checkCameras(out, vehicle)...)
 	if m.Name != "" {
 		plan, err := compile(m, vehicle)
 		if err != nil {
-			return errors.Join(err, out.Flush())
+			return err
 		}
-		writePlan(out, plan)
-	}
-	if err := out.Flush(); err != nil {
-		return err
+		if err := columns.Write(out, func(table io.Writer) { writePlan(table, plan) }); err != nil {
+			return err
+		}
 	}
 	missionAlone := f.mission != "" && f.File == "" && len(f.ports) == 0
 	if !f.noPorts && !missionAlone {
-		failed = append(failed, f.checkPorts(command.OutOrStdout(), vehicle)...)
+		failed = append(failed, f.checkPorts(out, vehicle)...)
 	}
 	if _, err := os.Stat(defaultProfile); err == nil && f.File == "" {
-		fmt.Fprintf(command.OutOrStdout(), "\nThat was a built-in vehicle. To check the profile in this folder, add --config %s\n", defaultProfile)
+		fmt.Fprintf(out, "\nThat was a built-in vehicle. To check the profile in this folder, add --config %s\n", defaultProfile)
 	}
 	if f.strict && len(failed) > 0 {
 		return fmt.Errorf("these links will not work: %s", strings.Join(failed, ", "))
@@ -84,12 +80,22 @@ func (f *checkFlags) check(command *cobra.Command, state statedir.Dir, args []st
 	return nil
 }
 
+// writeProfile returns the devices that will not work.
+func (f *checkFlags) writeProfile(out io.Writer, vehicle *profile.Profile) (failed []string) {
+	fmt.Fprintf(out, "Profile %s: ok\n", describe(vehicle))
+	if f.File != "" {
+		failed = writeLinks(out, vehicle)
+	}
+	return append(failed, checkCameras(out, vehicle)...)
+}
+
 // writeLinks lists the vehicle's links, and returns the devices that have none.
 func writeLinks(out io.Writer, vehicle *profile.Profile) (unset []string) {
 	for _, connection := range vehicle.Connections() {
 		fmt.Fprintf(out, "  %s.link\t%s\n", connection.Name, cmp.Or(*connection.Link, "not set"))
 	}
-	if unset = devicesLinkedTo(vehicle, ""); len(unset) > 0 {
+	unset = devicesLinkedTo(vehicle, "")
+	if len(unset) > 0 {
 		fmt.Fprintf(out, "Pre-flight will fail until these have a link: %s\n", strings.Join(unset, ", "))
 	}
 	return unset
@@ -97,7 +103,8 @@ func writeLinks(out io.Writer, vehicle *profile.Profile) (unset []string) {
 
 func (f *checkFlags) checkPorts(out io.Writer, vehicle *profile.Profile) (failed []string) {
 	fmt.Fprintln(out, "\nProbing the serial ports, which takes up to 10 s.")
-	if failed = ports.Report(out, ports.Survey(vehicle, f.ports), vehicle); len(failed) > 0 {
+	failed = ports.Report(out, ports.Survey(vehicle, f.ports), vehicle)
+	if len(failed) > 0 {
 		fmt.Fprintf(out, "Pre-flight will fail until these answer: %s\n", strings.Join(failed, ", "))
 	}
 	return failed
@@ -108,7 +115,8 @@ func writePlan(out io.Writer, plan mission.Plan) {
 	total := 0.0
 	for i, phase := range plan.Phases {
 		at := phase.Site.Position
-		fmt.Fprintf(out, "  %d\t%s\t%.1f\t%.1f\t%.1f\t%.1f\n", i+1, phase.Name, phase.Leg, at.X, at.Y, 0-at.Z)
+		height := 0 - at.Z // -at.Z would print as -0.0 on the ground
+		fmt.Fprintf(out, "  %d\t%s\t%.1f\t%.1f\t%.1f\t%.1f\n", i+1, phase.Name, phase.Leg, at.X, at.Y, height)
 		total += phase.Leg
 	}
 	fmt.Fprintf(out, "The legs add up to %.1f m.\n", total)

@@ -1,18 +1,6 @@
 package cli
 
-import (
-	"os"
-	"testing"
-
-	"falconer/cmd/internal/ports"
-)
-
-// No test of the command line may find this machine's own serial ports.
-func init() {
-	if err := os.Setenv(ports.RootVariable, os.DevNull); err != nil {
-		panic(err)
-	}
-}
+import "testing"
 
 func TestCheckLooksAtThePorts(t *testing.T) {
 	atADesk(t)

@@ -33,19 +33,19 @@ func (c *choice) addFlags(command *cobra.Command) {
 func (c choice) load(state statedir.Dir) (vehicle *profile.Profile, m mission.Mission, err error) {
 	if c.mission != "" {
 		if m, err = configs.LoadMission(c.mission, state.Missions()); err != nil {
-			return nil, m, badInput(err)
+			return nil, m, usage.Wrap(err)
 		}
 		if c.File == "" {
 			c.Vehicle = cmp.Or(c.Vehicle, m.Vehicle)
 		}
 	}
 	if vehicle, err = configs.LoadProfile(c.Options); err != nil {
-		return nil, m, badInput(err)
+		return nil, m, usage.Wrap(err)
 	}
 	if c.mission == "" && vehicle.Mission != "" {
 		m, err = configs.LoadMission(c.besideConfig(vehicle.Mission), state.Missions())
 	}
-	return vehicle, m, badInput(err)
+	return vehicle, m, usage.Wrap(err)
 }
 
 // takeMission lets an argument stand for --mission.
@@ -77,7 +77,8 @@ func (c choice) loadSimulated(state statedir.Dir) (*profile.Profile, mission.Mis
 	}
 	for _, connection := range vehicle.Connections() {
 		if *connection.Link != profile.SimLink {
-			return nil, m, usage.Errorf("--set %s.link: this command simulates every device; rehearse on a real link with falconer or falconer serve --sim", connection.Name)
+			return nil, m, usage.Errorf("--set %s.link: this command simulates every device; "+
+				"rehearse on a real link with falconer or falconer serve --sim", connection.Name)
 		}
 	}
 	return vehicle, m, nil
@@ -86,7 +87,7 @@ func (c choice) loadSimulated(state statedir.Dir) (*profile.Profile, mission.Mis
 // compile checks a mission as at a desk, knowing nothing of the field.
 func compile(m mission.Mission, vehicle *profile.Profile) (mission.Plan, error) {
 	plan, err := mission.Compile(m, vehicle, mission.Survey{})
-	return plan, badInput(err)
+	return plan, usage.Wrap(err)
 }
 
 // world is the flags that fix a simulation.

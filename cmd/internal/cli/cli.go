@@ -36,26 +36,60 @@ func rootCommand(stdout, stderr io.Writer, verbStatus *int) *cobra.Command {
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
-		return usage.Errorf("%v; see %s --help", err, command.CommandPath())
-	})
+	root.SetFlagErrorFunc(explainFlagError)
 	root.AddCommand(
-		serveCommand(), detachedCommand(), ctlCommand(verbStatus), runCommand(), simCommand(),
-		initCommand(), checkCommand(), benchCommand(), calibrateCommand(), markersCommand(), signingCommand(), logsCommand(), design.Command(),
+		serveCommand(), detachedCommand(), ctlCommand(verbStatus), runCommand(), simCommand(), initCommand(), checkCommand(),
+		benchCommand(), calibrateCommand(), markersCommand(), signingCommand(), logsCommand(), design.Command(),
 	)
-	root.InitDefaultHelpCmd()
-	root.InitDefaultCompletionCmd()
-	// Left alone, cobra would print its help into the file meant for an unknown shell's script.
-	completion, _, _ := root.Find([]string{"completion"})
-	completion.Args = subcommandsOnly
-	completion.RunE = func(command *cobra.Command, _ []string) error {
-		return usage.Errorf("name a shell: %s", strings.Join(subcommands(command), ", "))
-	}
+	addCobraCommands(root)
 	for _, command := range family(root) {
 		addExamples(command)
 		addCompletion(command)
 	}
 	return root
+}
+
+// addCobraCommands adds help and completion, and has them refuse an unknown word as the others do.
+// Left alone, cobra would print its help into the file meant for an unknown shell's script.
+func addCobraCommands(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"})
+	help.Run = nil
+	help.RunE = showHelp
+
+	root.InitDefaultCompletionCmd()
+	completion, _, _ := root.Find([]string{"completion"})
+	completion.Args, completion.RunE = subcommandsOnly, askWhich("name a shell")
+	for _, shell := range completion.Commands() {
+		shell.Args = arguments(0, 0)
+	}
+}
+
+func showHelp(help *cobra.Command, words []string) error {
+	command, rest, _ := help.Root().Find(words) // fails only for a root that has no Args
+	if command.HasSubCommands() {
+		if err := subcommandsOnly(command, rest); err != nil {
+			return err
+		}
+	}
+	command.InitDefaultHelpFlag()
+	command.InitDefaultVersionFlag()
+	return command.Help()
+}
+
+// explainFlagError blames a wrong word before the flag, if there is one, as in "falconer status --json".
+func explainFlagError(command *cobra.Command, err error) error {
+	if words := command.Flags().Args(); len(words) > 0 && command.HasSubCommands() {
+		return subcommandsOnly(command, words)
+	}
+	return usage.Errorf("%s; see %s --help", usage.FlagProblem(err), command.CommandPath())
+}
+
+// askWhich is what a command does that is only a group of others.
+func askWhich(question string) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, _ []string) error {
+		return usage.Errorf("%s: %s", question, strings.Join(subcommands(command), ", "))
+	}
 }
 
 // family returns a command and all those under it.
@@ -93,8 +127,8 @@ func subcommandsOnly(command *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil
 	}
-	if verbs.NeedsStation(append(args, "--yes")) && !command.HasParent() {
-		return usage.Errorf("%s is a verb; use falconer ctl %[1]s", args[0])
+	if !command.HasParent() && verbs.Known(args[0]) {
+		return usage.Errorf("%s is a verb; use falconer ctl %s", args[0], strings.Join(args, " "))
 	}
 	return usage.Errorf("unknown command %q; %s", args[0], configs.Suggest(args[0], subcommands(command)))
 }
@@ -107,14 +141,6 @@ func subcommands(command *cobra.Command) []string {
 		}
 	}
 	return names
-}
-
-// badInput marks an error, if there is one, as the user's to fix.
-func badInput(err error) error {
-	if err == nil {
-		return nil
-	}
-	return usage.Error{Cause: err}
 }
 
 func warn(command *cobra.Command, err error) {

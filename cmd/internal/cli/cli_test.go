@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"context"
+	"crypto/ed25519"
 	"errors"
 	"io"
 	"os"
@@ -8,8 +10,12 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/crypto/ssh"
+
+	"falconer/cmd/internal/ports"
 	"falconer/cmd/internal/statedir"
 	"falconer/cmd/internal/trials"
+	"falconer/core/testkit"
 )
 
 // atADesk gives the test an empty working folder with a state folder in it.
@@ -17,13 +23,12 @@ func atADesk(t *testing.T) {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	t.Setenv(statedir.Variable, "state")
+	t.Setenv(ports.RootVariable, os.DevNull) // no test may find this machine's own serial ports
 }
 
 func save(t *testing.T, path, text string) {
 	t.Helper()
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)))
 }
 
 // expect runs a command line and looks for each text, ignoring spacing.
@@ -39,6 +44,21 @@ func expect(t *testing.T, line string, status int, texts ...string) {
 			t.Errorf("%s: no %q in\n%s", line, text, &printed)
 		}
 	}
+}
+
+// stopper ends a command at its first output.
+type stopper struct{ stop context.CancelFunc }
+
+func (s stopper) Write(text []byte) (int, error) {
+	s.stop()
+	return len(text), nil
+}
+
+// runUntilOutput runs a command that would go on until Ctrl-C, and returns its exit status.
+func runUntilOutput(t *testing.T, line string) int {
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	return Main(ctx, strings.Fields(line), stopper{stop}, stopper{stop})
 }
 
 const hop = `format = 1
@@ -58,26 +78,49 @@ do = "land"
 func TestBadUsageEndsWithStatus2(t *testing.T) {
 	atADesk(t)
 	for line, want := range map[string]string{
-		"":                                 "needs a terminal",
-		"--vehicle lob":                    "did you mean lab?",
-		"--fast":                           "unknown flag",
-		"chek":                             "did you mean check?",
-		"status":                           "use falconer ctl status",
-		"ctl arm":                          "needs --yes",
-		"serve":                            "--config FILE",
-		"serve --sim --listen 2222":        "HOST:PORT",
-		"serve --sim --listen 127.0.0.1:0": "authorized_keys",
-		"run":                              "name a mission",
-		"run parcel --trials 0":            "--trials takes",
-		"run parcel --mission relay":       "two missions",
-		"run parcel --vehicle percher":     "needs a gripper",
-		"run parcel --fault gremlins@3":    "gremlins",
-		"check --config absent.toml":       "absent.toml",
-		"check a b":                        "usage: falconer check",
-		"logs":                             "list",
-		"logs export latest":               "--format",
+		"":                                     "needs a terminal",
+		"--vehicle lob":                        "did you mean lab?",
+		"--fast":                               "unknown flag",
+		"chek":                                 "did you mean check?",
+		"status":                               "use falconer ctl status",
+		"status --json":                        "use falconer ctl status",
+		"record start":                         "use falconer ctl record start",
+		"chek --strict":                        "did you mean check?",
+		"help chek":                            "did you mean check?",
+		"help logs shwo":                       "did you mean show?",
+		"calibrate":                            "camera, gripper",
+		"completion bash now":                  "usage: falconer completion bash",
+		"run parcel --trials many":             `--trials takes a whole number, not "many"`,
+		"serve --sim --listen 127.0.0.1:99999": "HOST:PORT",
+		"ctl arm":                              "needs --yes",
+		"serve":                                "--config FILE",
+		"serve --sim --listen 2222":            "HOST:PORT",
+		"serve --sim --listen 127.0.0.1:0":     "authorized_keys",
+		"run":                                  "name a mission",
+		"run parcel --trials 0":                "--trials takes",
+		"run parcel --mission relay":           "two missions",
+		"run parcel --vehicle percher":         "needs a gripper",
+		"run parcel --fault gremlins@3":        "gremlins",
+		"check --config absent.toml":           "absent.toml",
+		"check a b":                            "usage: falconer check",
+		"logs":                                 "list",
+		"logs export latest":                   "--format",
 	} {
 		expect(t, line, 2, want)
+	}
+}
+
+func TestHelpNamesItsCommand(t *testing.T) {
+	expect(t, "help", 0, "Available Commands", "--version")
+	expect(t, "help logs export", 0, "Export a run", "--rate HZ")
+}
+
+func TestServeTakesItsOwnSocketByARelativePath(t *testing.T) {
+	atADesk(t)
+	public, _, _ := ed25519.GenerateKey(nil)
+	save(t, "state/authorized_keys", string(ssh.MarshalAuthorizedKey(testkit.Must(ssh.NewPublicKey(public)))))
+	if status := runUntilOutput(t, "serve --sim --listen 127.0.0.1:0 --socket state/station.sock"); status != 0 {
+		t.Errorf("status %d", status)
 	}
 }
 
@@ -133,7 +176,9 @@ func TestALongTallyListsOnlyBadTrials(t *testing.T) {
 		}
 		results = append(results, result)
 	}
-	got := strings.Join(strings.Fields(results.String()), " ")
+	var table strings.Builder
+	results.write(&table)
+	got := strings.Join(strings.Fields(table.String()), " ")
 	for _, want := range []string{
 		"log 3 false true 9.0 5 true false 25.0 success 21 of 22, safe 21 of 22",
 		"duration_s 110.5 150.5 441 22", "speed_mps 2 2 1 3",

@@ -41,27 +41,32 @@ func (o offer) answer(typed string) ([]cobra.Completion, cobra.ShellCompDirectiv
 // addCompletion completes a command's arguments and flags by what its help calls them.
 func addCompletion(command *cobra.Command) {
 	if command.ValidArgsFunction == nil {
-		command.ValidArgsFunction = func(_ *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-			if pathOf(command) == "ctl" {
-				return offerToCtl(args, typed).answer(typed)
-			}
-			_, synopsis, _ := strings.Cut(command.Use, " ")
-			return offerFor(placeholderAt(synopsis, len(args))).answer(typed)
-		}
+		command.ValidArgsFunction = completeArgument
 	}
 	command.Flags().VisitAll(func(flag *pflag.Flag) {
-		if flag.NoOptDefVal != "" {
-			return
+		if takesValue := flag.NoOptDefVal == ""; takesValue {
+			// This fails only for a flag that has its own completion, which then stays.
+			_ = command.RegisterFlagCompletionFunc(flag.Name, completeFlag(flag))
 		}
-		// This fails only for a flag that has its own completion, which then stays.
-		_ = command.RegisterFlagCompletionFunc(flag.Name, func(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-			placeholder, _ := pflag.UnquoteUsage(flag)
-			if complete := flagCompleter(pathOf(command), flag.Name); complete != nil {
-				return complete(typed).answer(typed)
-			}
-			return offer{files: offerFor(placeholder).files}.answer(typed)
-		})
 	})
+}
+
+func completeArgument(command *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	if pathOf(command) == "ctl" {
+		return offerToCtl(args, typed).answer(typed)
+	}
+	_, synopsis, _ := strings.Cut(command.Use, " ")
+	return offerFor(placeholderAt(synopsis, len(args))).answer(typed)
+}
+
+func completeFlag(flag *pflag.Flag) cobra.CompletionFunc {
+	return func(command *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		if complete := flagCompleter(pathOf(command), flag.Name); complete != nil {
+			return complete(typed).answer(typed)
+		}
+		placeholder, _ := pflag.UnquoteUsage(flag)
+		return offer{files: offerFor(placeholder).files}.answer(typed)
+	}
 }
 
 // flagCompleter returns nil for a flag that takes a file, a number or free text.
@@ -122,7 +127,8 @@ func offerFor(placeholder string) offer {
 			o.files = true
 		case "RUN":
 			names, _ := logs.Names(state.Runs())
-			o.words, o.files = append(append(o.words, logs.Latest), names...), true
+			o.words = slices.Concat(o.words, []string{logs.Latest}, names)
+			o.files = true
 		case "FILE", "PATH", "FOLDER", "DEVICE", "VIDEO":
 			o.files = true
 		default:

@@ -44,6 +44,8 @@ func offerToVerb(verb verbs.Entry, words []string, typed string) offer {
 			o.words = append(o.words, "--"+flag)
 		}
 		return o
+	case verb.Name == "help":
+		return offerToCtl(words, typed)
 	case verb.Name == "mission" && len(words) == 0:
 		placeholder = "MISSION"
 	case verb.Name == "nudge" && len(words)%2 == 0:

@@ -37,6 +37,7 @@ func TestCompletion(t *testing.T) {
 		"logs export latest --format t":      "tlog " + done,
 		"logs export latest --out ":          files,
 		"ctl ga":                             "gas-off " + done,
+		"ctl help ga":                        "gas-off " + done,
 		"ctl lo":                             "logs " + done,
 		"ctl logs ex":                        "export " + done,
 		"ctl logs show 0002":                 "0002-hop " + done,

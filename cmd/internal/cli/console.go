@@ -94,7 +94,8 @@ func (f stationFlags) connect(command *cobra.Command, state statedir.Dir, operat
 				return socket.Dial([]string{state.Socket()}, operator)
 			}
 		}
-		if passing := errors.Is(err, socket.ErrRunning) || errors.Is(err, socket.ErrGone); !passing || time.Now().After(deadline) {
+		passing := errors.Is(err, socket.ErrRunning) || errors.Is(err, socket.ErrGone)
+		if !passing || time.Now().After(deadline) {
 			return nil, err
 		}
 	}
@@ -134,7 +135,7 @@ func (f stationFlags) missionOn(setup socket.Setup, state statedir.Dir) (string,
 				return name, nil
 			}
 		}
-		return "", badInput(err)
+		return "", usage.Wrap(err)
 	}
 	if setup.MissionTexts[m.Name] != m.Text {
 		return "", usage.Errorf("the running station has not read this version of %s; a station reads missions when it starts", m.File)

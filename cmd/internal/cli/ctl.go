@@ -24,12 +24,15 @@ func ctlCommand(status *int) *cobra.Command {
 			if slices.Equal(args, []string{"--help"}) || slices.Equal(args, []string{"-h"}) {
 				return command.Help()
 			}
-			ctx, stdout, stderr := command.Context(), command.OutOrStdout(), command.ErrOrStderr()
+			script := view.Script{
+				From: view.Operator{Name: operatorName()}, Args: args,
+				Stdout: command.OutOrStdout(), Stderr: command.ErrOrStderr(), Terminal: isTerminal(command.OutOrStdout()),
+			}
 			if !verbs.NeedsStation(args) {
-				*status = verbs.Runner{}.Exec(ctx, view.Operator{}, args, stdout, stderr)
+				*status = verbs.Runner{}.Exec(command.Context(), script)
 				return nil
 			}
-			*status, err = socket.Exec(ctx, state.Sockets(), operatorName(), args, stdout, stderr)
+			*status, err = socket.Exec(command.Context(), state.Sockets(), script)
 			if errors.Is(err, socket.ErrNoStation) {
 				return fmt.Errorf("%w in %s; start one with falconer or falconer serve", err, state)
 			}

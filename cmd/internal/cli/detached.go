@@ -128,7 +128,8 @@ func (f stationFlags) spawn(state statedir.Dir) error {
 }
 
 func (f stationFlags) detachedArgs() []string {
-	args := []string{detachedName, "--config", f.File, "--vehicle", f.Vehicle, "--mission", f.mission, "--seed", strconv.FormatUint(f.seed, 10)}
+	seed := strconv.FormatUint(f.seed, 10)
+	args := []string{detachedName, "--config", f.File, "--vehicle", f.Vehicle, "--mission", f.mission, "--seed", seed}
 	for _, setting := range f.Sets {
 		args = append(args, "--set", setting)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"falconer/cmd/internal/usage"
 	"falconer/configs"
 )
 
@@ -31,7 +32,7 @@ func initCommand() *cobra.Command {
 			}
 			text, err := configs.Template(vehicle)
 			if err != nil {
-				return badInput(err)
+				return usage.Wrap(err)
 			}
 			if err := writeNew(path, text); err != nil {
 				return err
@@ -40,6 +41,7 @@ func initCommand() *cobra.Command {
 			return nil
 		},
 	}
-	command.Flags().StringVar(&vehicle, "vehicle", configs.DefaultVehicle, "the built-in vehicle to start from, by `NAME`: "+strings.Join(configs.Vehicles(), ", "))
+	command.Flags().StringVar(&vehicle, "vehicle", configs.DefaultVehicle,
+		"the built-in vehicle to start from, by `NAME`: "+strings.Join(configs.Vehicles(), ", "))
 	return command
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"strings"
 	"testing"
 
@@ -19,20 +18,10 @@ func TestInitsNextStepsCanBePasted(t *testing.T) {
 	expect(t, "check --no-ports", 0, "That was a built-in vehicle")
 }
 
-// stopper ends a command at its first output.
-type stopper struct{ stop context.CancelFunc }
-
-func (s stopper) Write(text []byte) (int, error) {
-	s.stop()
-	return len(text), nil
-}
-
 func TestARehearsalNeedsNothingOfTheRealAutopilot(t *testing.T) {
 	atADesk(t)
 	save(t, "own.toml", "format = 1\nbase = 'courier'\n[autopilot]\nsystem_id = 7\nsigning_key_file = '/absent/key'")
-	ctx, stop := context.WithCancel(t.Context())
-	defer stop()
-	Main(ctx, strings.Fields("sim --config own.toml --out sim.toml"), stopper{stop}, stopper{stop})
+	runUntilOutput(t, "sim --config own.toml --out sim.toml")
 	p, err := configs.LoadProfile(configs.Options{File: "sim.toml"})
 	if err != nil {
 		t.Fatal(err)

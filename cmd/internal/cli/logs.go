@@ -19,9 +19,7 @@ func logsCommand() *cobra.Command {
 		Use:   "logs",
 		Short: "List, show, judge, export, replay and compare runs",
 		Args:  subcommandsOnly,
-		RunE: func(command *cobra.Command, _ []string) error {
-			return usage.Errorf("say what to do with the logs: %s", strings.Join(subcommands(command), ", "))
-		},
+		RunE:  askWhich("say what to do with the logs"),
 	}
 	command.AddCommand(
 		listCommand(), showCommand(), exportCommand(), compareCommand(), replayCommand(), rerunCommand(),
@@ -103,7 +101,7 @@ func exportCommand() *cobra.Command {
 			if !command.Flags().Changed("format") || flags.Out == "" {
 				return usage.Errorf("usage: %s", command.UseLine())
 			}
-			options, err := flags.Options()
+			options, err := flags.Options(isTerminal(command.OutOrStdout()))
 			if err != nil {
 				return err
 			}
@@ -118,9 +116,6 @@ func exportCommand() *cobra.Command {
 
 func exportLog(command *cobra.Command, path, out string, options logs.Options) (err error) {
 	stdout, stderr := command.OutOrStdout(), command.ErrOrStderr()
-	if out == "-" && isTerminal(stdout) && options.RateHz == 0 {
-		return usage.Errorf("an export is not text; redirect it to a file")
-	}
 	ctx, stop := interruptible(command)
 	defer stop()
 	line := progressLine{out: stderr}
@@ -137,9 +132,7 @@ func exportLog(command *cobra.Command, path, out string, options logs.Options) (
 	for _, file := range exported.Files {
 		fmt.Fprintln(stdout, file)
 	}
-	if exported.Skipped != (logs.Skipped{}) {
-		fmt.Fprintln(stderr, "falconer:", verbs.DescribeSkipped(exported.Skipped))
-	}
+	verbs.WarnOfSkipped(stderr, exported.Skipped)
 	return err
 }
 

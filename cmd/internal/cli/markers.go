@@ -55,7 +55,7 @@ func (m *markerSheets) run(command *cobra.Command, state statedir.Dir, args []st
 	printed := *stored
 	set, err := m.lay(target, &printed)
 	if err != nil {
-		return badInput(err)
+		return usage.Wrap(err)
 	}
 	path := cmp.Or(m.out, target+".pdf")
 	if _, err := os.Lstat(path); err == nil && !m.force {
@@ -130,10 +130,11 @@ func parseBox(text string, box *profile.Parcel) error {
 	if len(parts) != 3 {
 		return fmt.Errorf("--box-mm needs length, width and height, as in 160x128x100, not %q", text)
 	}
+	names := []string{"length", "width", "height"}
 	for i, metres := range []*float64{&box.LengthM, &box.WidthM, &box.HeightM} {
 		mm, err := strconv.ParseFloat(strings.TrimSpace(parts[i]), 64)
 		if err != nil || !(mm >= leastMm && mm <= mostMm) {
-			return fmt.Errorf("--box-mm: the %s must be from %d to %d millimetres, not %q", []string{"length", "width", "height"}[i], leastMm, mostMm, parts[i])
+			return fmt.Errorf("--box-mm: the %s must be from %d to %d millimetres, not %q", names[i], leastMm, mostMm, parts[i])
 		}
 		*metres = mm / 1000
 	}

@@ -16,7 +16,7 @@ import (
 func writeWhole(path string, write func(io.Writer) error) error {
 	err := atomicfile.Write(path, write)
 	if errors.Is(err, atomicfile.ErrCannotWrite) {
-		return badInput(err)
+		return usage.Wrap(err)
 	}
 	return err
 }
@@ -34,7 +34,7 @@ func writeNew(path, text string) error {
 	if errors.Is(err, fs.ErrExist) {
 		return usage.Errorf("%s exists already; name another file", path)
 	} else if err != nil {
-		return badInput(err)
+		return usage.Wrap(err)
 	}
 	_, err = file.WriteString(text)
 	return errors.Join(err, file.Close())

@@ -12,6 +12,7 @@ import (
 	"falconer/cmd/internal/trials"
 	"falconer/cmd/internal/usage"
 	"falconer/drivers/sim"
+	"falconer/logs/columns"
 )
 
 const maxTrials = 100000
@@ -80,7 +81,10 @@ func (f *runFlags) run(command *cobra.Command, state statedir.Dir, args []string
 		}
 	})
 	if !f.json && len(results) > 0 {
-		fmt.Fprintf(out, "%s on %s\n\n%s", m.Name, describe(vehicle), results)
+		fmt.Fprintf(out, "%s on %s\n\n", m.Name, describe(vehicle))
+		if err := columns.Write(out, results.write); err != nil {
+			fail(err)
+		}
 	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)

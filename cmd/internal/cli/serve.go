@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -12,6 +13,13 @@ import (
 	"falconer/cmd/internal/usage"
 	"falconer/tui/remote"
 )
+
+const serveBanner = `Serving %s
+SSH listens on %s
+The host key is ED25519 %s
+Local consoles connect at %s
+Runs go to %s
+`
 
 type serveFlags struct {
 	stationFlags
@@ -39,8 +47,8 @@ func (f *serveFlags) serve(command *cobra.Command, state statedir.Dir, _ []strin
 	if f.File == "" && !f.Simulate {
 		return usage.Errorf("serve needs --config FILE for a real vehicle, or --sim for a simulated one")
 	}
-	if _, _, err := net.SplitHostPort(f.listen); err != nil {
-		return usage.Errorf("--listen takes HOST:PORT or :PORT, not %q", f.listen)
+	if !isHostAndPort(f.listen) {
+		return usage.Errorf("--listen takes HOST:PORT or :PORT, with a port up to 65535, not %q", f.listen)
 	}
 	options, err := f.prepare(command, state)
 	if err != nil {
@@ -53,14 +61,18 @@ func (f *serveFlags) serve(command *cobra.Command, state statedir.Dir, _ []strin
 	}
 	skipped, err := remote.CheckKeys(keys)
 	if err != nil {
-		return badInput(err)
+		return usage.Wrap(err)
 	}
 	if skipped != "" {
 		warn(command, fmt.Errorf("%s: skipping %s", keys, skipped))
 	}
+	socketPath, err := filepath.Abs(cmp.Or(f.socket, state.Socket()))
+	if err != nil {
+		return err
+	}
 	ctx, stop := interruptible(command)
 	defer stop()
-	station, err := startStation(options, state, cmp.Or(f.socket, state.Socket()))
+	station, err := startStation(options, state, socketPath)
 	if err != nil {
 		return err
 	}
@@ -70,16 +82,23 @@ func (f *serveFlags) serve(command *cobra.Command, state statedir.Dir, _ []strin
 	})
 	if err != nil {
 		if !errors.As(err, new(*net.OpError)) { // the host key is at fault
-			err = badInput(err)
+			err = usage.Wrap(err)
 		}
 		return errors.Join(err, station.close())
 	}
-	fmt.Fprintf(command.OutOrStdout(), "Serving %s\nSSH listens on %s\nThe host key is ED25519 %s\nLocal consoles connect at %s\nRuns go to %s\n",
-		describe(options.Profile), server.Addr(), server.Fingerprint(), cmp.Or(f.socket, state.Socket()), state.Runs())
+	fmt.Fprintf(command.OutOrStdout(), serveBanner, describe(options.Profile), server.Addr(), server.Fingerprint(), socketPath, state.Runs())
 	select {
 	case <-ctx.Done():
 	case <-station.host.Done():
 	}
 	// The vehicle is made safe first, however long the sessions take to end.
 	return errors.Join(station.close(), server.Close())
+}
+
+func isHostAndPort(address string) bool {
+	_, port, err := net.SplitHostPort(address)
+	if err == nil {
+		_, err = net.LookupPort("tcp", port)
+	}
+	return err == nil
 }

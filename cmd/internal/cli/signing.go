@@ -54,7 +54,7 @@ func (c *choice) signing(command *cobra.Command, state statedir.Dir, args []stri
 
 	talk := conversation{settings: settings, clock: host.NewClock()}
 	if talk.port, err = link.Open(settings.Link, talk.clock); err != nil {
-		return badInput(err)
+		return usage.Wrap(err)
 	}
 	if on {
 		err = talk.changeKey(wire.Key{}, key)

@@ -9,6 +9,7 @@ import (
 	"github.com/bluenviron/gomavlib/v3/pkg/dialects/common"
 	"github.com/bluenviron/gomavlib/v3/pkg/message"
 
+	"falconer/cmd/internal/host"
 	"falconer/core/profile"
 	"falconer/drivers/link"
 	"falconer/drivers/mavlink/wire"
@@ -38,9 +39,9 @@ func (k *keyHolder) Send(now time.Duration, data []byte) {
 
 func TestAKeyIsStoredAndRemovedOnlyByItsHolder(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		autopilot, start := &keyHolder{codec: wire.NewCodec(1, 1)}, time.Now()
+		autopilot := &keyHolder{codec: wire.NewCodec(1, 1)}
 		autopilot.Port, autopilot.far = link.Pipe(0)
-		talk := conversation{settings: profile.Autopilot{TelemetryHz: 50}, port: autopilot, clock: func() time.Duration { return time.Since(start) }}
+		talk := conversation{settings: profile.Autopilot{TelemetryHz: 50}, port: autopilot, clock: host.NewClock()}
 		none, ours, other := wire.Key{}, wire.Key{1}, wire.Key{2}
 		for i, step := range []struct {
 			from, to, stored wire.Key

@@ -50,7 +50,8 @@ func (f *simFlags) sim(command *cobra.Command, state statedir.Dir, _ []string) e
 	if _, err := compile(m, vehicle); err != nil {
 		return err
 	}
-	if vehicle.Mission = cmp.Or(f.mission, vehicle.Mission); configs.IsPath(vehicle.Mission) {
+	vehicle.Mission = cmp.Or(f.mission, vehicle.Mission)
+	if configs.IsPath(vehicle.Mission) {
 		if vehicle.Mission, err = filepath.Abs(m.File); err != nil {
 			return err
 		}
@@ -58,7 +59,7 @@ func (f *simFlags) sim(command *cobra.Command, state statedir.Dir, _ []string) e
 	// These belong to the real autopilot, and would keep the station from hearing the simulated one.
 	vehicle.Autopilot.SigningKeyFile, vehicle.Autopilot.SystemID = "", 0
 	out := cmp.Or(f.out, state.SimConfig())
-	if old, err := os.ReadFile(out); err == nil && len(old) > 0 && !bytes.HasPrefix(old, []byte(simHeader)) {
+	if !simMayReplace(out) {
 		return usage.Errorf("%s exists and sim did not write it; choose another file with --out", out)
 	}
 	if err := state.Create(); err != nil {
@@ -66,15 +67,26 @@ func (f *simFlags) sim(command *cobra.Command, state statedir.Dir, _ []string) e
 	}
 	ctx, stop := interruptible(command)
 	defer stop()
-	err = host.Serve(ctx, host.SimOptions{Profile: vehicle, Mission: m, Seed: f.seed, Faults: f.faults}, func(connected *profile.Profile) error {
+	options := host.SimOptions{Profile: vehicle, Mission: m, Seed: f.seed, Faults: f.faults}
+	err = host.Simulate(ctx, options, func(connected *profile.Profile) error {
 		if err := writeText(out, simHeader+configs.Encode(connected)); err != nil {
 			return err
 		}
-		fmt.Fprintf(command.OutOrStdout(), "Simulating %s for the mission %s, until Ctrl-C. In another terminal:\n\n  falconer --config %s\n", vehicle.Name, m.Name, shellWord(out))
+		fmt.Fprintf(command.OutOrStdout(), "Simulating %s for the mission %s, until Ctrl-C. In another terminal:\n\n  falconer --config %s\n",
+			vehicle.Name, m.Name, shellWord(out))
 		return nil
 	})
 	if errors.Is(err, context.Canceled) {
 		return nil
 	}
 	return err
+}
+
+// simMayReplace reports whether writing to path would lose nothing that sim did not write.
+func simMayReplace(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		return true
+	}
+	old, err := os.ReadFile(path)
+	return err == nil && bytes.HasPrefix(old, []byte(simHeader))
 }

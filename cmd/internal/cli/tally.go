@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
-	"text/tabwriter"
 
 	"falconer/cmd/internal/trials"
 )
@@ -25,17 +23,13 @@ func (t tally) bad() tally {
 	return t.without(func(r trials.Result) bool { return r.Success && r.Safe })
 }
 
-// String is the table and summary for people.
-func (t tally) String() string {
-	var text strings.Builder
-	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	t.writeRows(columns)
+// write is the table and summary for people.
+func (t tally) write(table io.Writer) {
+	t.writeRows(table)
 	successes := t.without(func(r trials.Result) bool { return !r.Success })
 	safe := t.without(func(r trials.Result) bool { return !r.Safe })
-	fmt.Fprintf(columns, "success %d of %d, safe %d of %[2]d\n\n", len(successes), len(t), len(safe))
-	t.writeMetrics(columns)
-	_ = columns.Flush() // a Builder takes everything
-	return text.String()
+	fmt.Fprintf(table, "success %d of %d, safe %d of %[2]d\n\n", len(successes), len(t), len(safe))
+	t.writeMetrics(table)
 }
 
 func (t tally) writeRows(w io.Writer) {

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"falconer/core/testkit"
 	"falconer/core/view"
 )
 
@@ -20,19 +21,16 @@ type computer struct {
 }
 
 func newComputer(t *testing.T) *computer {
-	c := &computer{t: t, sampler: sampler{goroutines: func() int { return 9 }, root: t.TempDir(), runsDir: "/proc/not/made/yet"}} // a disk whose size is steady
+	const onASteadyDisk = "/proc/not/made/yet"
+	c := &computer{t: t, sampler: sampler{goroutines: func() int { return 9 }, root: t.TempDir(), runsDir: onASteadyDisk}}
 	c.write("proc/meminfo", "MemAvailable: 500000 kB\n")
-	if err := os.Symlink("7", filepath.Join(c.root, "proc/self")); err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, os.Symlink("7", filepath.Join(c.root, "proc/self")))
 	return c
 }
 
 func (c *computer) write(name, text string) {
 	path := filepath.Join(c.root, name)
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
-		c.t.Fatal(err)
-	}
+	testkit.Check(c.t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)))
 }
 
 // second passes with one of four cores busy, and the station on 5% of one.

@@ -1,7 +1,6 @@
 package host
 
 import (
-	"fmt"
 	"time"
 
 	"falconer/cmd/internal/usage"
@@ -22,7 +21,7 @@ func equipAutopilot(driver *mavlink.Driver, settings profile.Autopilot, clock fu
 	}
 	port, err := link.Open(settings.Forward, clock)
 	if err != nil {
-		return nil, usage.Error{Cause: fmt.Errorf("autopilot.forward: %w", err)}
+		return nil, usage.Errorf("autopilot.forward: %w", err)
 	}
 	driver.Forward(port)
 	return port.Close, nil

@@ -16,9 +16,13 @@ import (
 	"falconer/core/device"
 	"falconer/core/mission"
 	"falconer/core/profile"
+	"falconer/core/station"
 	"falconer/drivers/link"
 	"falconer/drivers/sim"
 )
+
+// relayPeriod is half the station's, so that each of its ticks finds fresh readings.
+const relayPeriod = station.Period / 2
 
 // SimOptions sets up the simulator as a process of its own.
 type SimOptions struct {
@@ -28,9 +32,9 @@ type SimOptions struct {
 	Faults  []string
 }
 
-// Serve plays the vehicle on loopback UDP and pseudo-terminals until the
+// Simulate plays the vehicle on loopback UDP and pseudo-terminals until the
 // context ends. Ready is given the profile whose links reach it.
-func Serve(ctx context.Context, options SimOptions, ready func(connected *profile.Profile) error) (err error) {
+func Simulate(ctx context.Context, options SimOptions, ready func(connected *profile.Profile) error) (err error) {
 	plan, err := vehicle.SimulatedPlan(options.Profile, options.Mission)
 	if err != nil {
 		return err
@@ -58,7 +62,8 @@ func Serve(ctx context.Context, options SimOptions, ready func(connected *profil
 		if err != nil {
 			return fmt.Errorf("%s: %w", connection.Name, err)
 		}
-		relays, *connection.Link = append(relays, r), r.address
+		relays = append(relays, r)
+		*connection.Link = r.address
 	}
 	if err := ready(connected); err != nil {
 		return err
@@ -66,7 +71,7 @@ func Serve(ctx context.Context, options SimOptions, ready func(connected *profil
 
 	scene := stagehand{world: world, plan: plan}
 	world.Stage(plan)
-	ticker := time.NewTicker(5 * time.Millisecond)
+	ticker := time.NewTicker(relayPeriod)
 	defer ticker.Stop()
 	for ; ctx.Err() == nil; <-ticker.C {
 		now := clock()
@@ -88,12 +93,13 @@ type stagehand struct {
 	world     *sim.World
 	plan      mission.Plan
 	armed     bool
-	startsDue int
+	startsDue int // armings that the present run has still to make
 }
 
 func (s *stagehand) tend() {
 	wasArmed := s.armed
-	if s.armed = s.world.Armed(); !s.armed || wasArmed {
+	s.armed = s.world.Armed()
+	if !s.armed || wasArmed {
 		return
 	}
 	if s.startsDue == 0 {

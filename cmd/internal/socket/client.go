@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"net"
 	"sync"
@@ -31,8 +30,8 @@ var (
 	ErrGone = errors.New("the station has ended or does not answer")
 )
 
-// dial greets the first station that listens at one of the paths.
-func dial(paths []string, h hello) (wire, welcome, error) {
+// connect reaches the first station that listens at one of the paths.
+func connect(paths []string) (net.Conn, error) {
 	for _, path := range paths {
 		var conn net.Conn
 		err := withAddress(path, func(address *net.UnixAddr) (err error) {
@@ -43,18 +42,34 @@ func dial(paths []string, h hello) (wire, welcome, error) {
 		case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ECONNREFUSED):
 			continue
 		case errors.Is(err, fs.ErrPermission):
-			return wire{}, welcome{}, fmt.Errorf("%s belongs to another user; run as that user, or connect over SSH", path)
-		case err != nil:
-			return wire{}, welcome{}, err
+			return nil, fmt.Errorf("%s belongs to another user; run as that user, or connect over SSH", path)
 		}
-		w := newWire(conn)
-		reply, err := introduce(w, h)
-		if err != nil {
-			_ = w.Close()
-		}
-		return w, reply, err
+		return conn, err
 	}
-	return wire{}, welcome{}, ErrNoStation
+	return nil, ErrNoStation
+}
+
+// Occupied reports whether a station may be listening at one of the paths, even one that this user cannot reach.
+func Occupied(paths []string) bool {
+	conn, err := connect(paths)
+	if err == nil {
+		_ = conn.Close()
+	}
+	return !errors.Is(err, ErrNoStation)
+}
+
+// dial greets the first station that listens at one of the paths.
+func dial(paths []string, h hello) (wire, welcome, error) {
+	conn, err := connect(paths)
+	if err != nil {
+		return wire{}, welcome{}, err
+	}
+	w := newWire(conn)
+	reply, err := introduce(w, h)
+	if err != nil {
+		_ = w.Close()
+	}
+	return w, reply, err
 }
 
 func introduce(w wire, h hello) (welcome, error) {
@@ -72,8 +87,8 @@ func introduce(w wire, h hello) (welcome, error) {
 }
 
 // Exec runs a verb on the station, as a script, and returns its exit status.
-func Exec(ctx context.Context, paths []string, name string, args []string, stdout, stderr io.Writer) (int, error) {
-	w, _, err := dial(paths, hello{From: view.Operator{Name: name}, Args: args})
+func Exec(ctx context.Context, paths []string, script view.Script) (int, error) {
+	w, _, err := dial(paths, hello{From: script.From, Args: script.Args, Terminal: script.Terminal})
 	if err != nil {
 		return 0, err
 	}
@@ -90,9 +105,9 @@ func Exec(ctx context.Context, paths []string, name string, args []string, stdou
 		if part.Done {
 			return part.Status, nil
 		}
-		to, data := stdout, part.Stdout
+		to, data := script.Stdout, part.Stdout
 		if len(part.Stderr) > 0 {
-			to, data = stderr, part.Stderr
+			to, data = script.Stderr, part.Stderr
 		}
 		if _, err := to.Write(data); err != nil {
 			return 0, err
@@ -179,7 +194,8 @@ func (c *Client) Close() {
 
 func (c *Client) receive() {
 	defer close(c.gone)
-	for last := new(view.Snapshot); ; {
+	last := new(view.Snapshot)
+	for {
 		var a answer
 		if c.wire.Decode(&a) != nil || a.Delta.Snapshot == nil {
 			return

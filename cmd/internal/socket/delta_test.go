@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"falconer/core/device"
+	"falconer/core/testkit"
 	"falconer/core/view"
 )
 
@@ -37,13 +38,9 @@ func TestOnlyChangesCrossTheSocket(t *testing.T) {
 			}
 		}
 		var arrived delta
-		if err := encoder.Encode(difference(sent, &next)); err != nil {
-			t.Fatal(err)
-		}
+		testkit.Check(t, encoder.Encode(difference(sent, &next)))
 		size := link.Len()
-		if err := decoder.Decode(&arrived); err != nil {
-			t.Fatal(err)
-		}
+		testkit.Check(t, decoder.Decode(&arrived))
 		whole := arrived.after(received)
 		if !reflect.DeepEqual(whole, &next) {
 			t.Fatalf("step %d: the snapshot changed on the way", step)

@@ -28,7 +28,9 @@ type Setup struct {
 type hello struct {
 	Version int
 	From    view.Operator
-	Args    []string // a script's verb and its arguments
+	// These two are a script's, as in [view.Script].
+	Args     []string
+	Terminal bool
 }
 
 // welcome answers hello.

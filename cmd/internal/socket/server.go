@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"log/slog"
 	"net"
 	"os"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -18,8 +20,8 @@ import (
 	"falconer/core/view"
 )
 
-// MaxClients bounds the consoles and scripts that are connected at once.
-const MaxClients = 64
+// maxClients bounds the consoles and scripts that are connected at once.
+const maxClients = 64
 
 // acceptPause is the wait after a failure to accept.
 const acceptPause = 50 * time.Millisecond
@@ -32,7 +34,7 @@ type Service struct {
 	Station view.Station
 	Setup   Setup
 	// Exec runs a script's verb and returns its exit status.
-	Exec func(ctx context.Context, from view.Operator, args []string, stdout, stderr io.Writer) int
+	Exec func(context.Context, view.Script) int
 }
 
 // Server is the station's end.
@@ -108,13 +110,14 @@ func (s *Server) Serve(ctx context.Context, service Service) {
 			time.Sleep(acceptPause) // running out of descriptors must not end a flight
 			continue
 		}
-		full := s.clients.Add(1) > MaxClients
+		full := s.clients.Add(1) > maxClients
 		sessions.Go(func() {
 			defer s.clients.Add(-1)
 			defer func() { _ = conn.Close() }()
 			defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-			if w := newWire(conn); full {
-				_ = w.Encode(welcome{Refusal: fmt.Sprintf("the station already has its limit of %d local clients", MaxClients)})
+			w := newWire(conn)
+			if full {
+				_ = w.Encode(welcome{Refusal: fmt.Sprintf("the station already has its limit of %d local clients", maxClients)})
 			} else {
 				s.greet(ctx, w, service)
 			}
@@ -141,7 +144,7 @@ func (s *Server) greet(ctx context.Context, w wire, service Service) {
 			serveConsole(w, service.Station, from)
 		}
 	case w.Encode(welcome{}) == nil:
-		serveScript(ctx, w, service, from, h.Args)
+		serveScript(ctx, w, service, view.Script{From: from, Args: h.Args, Terminal: h.Terminal})
 	}
 }
 
@@ -161,14 +164,15 @@ func serveConsole(w wire, station view.Station, from view.Operator) {
 			}
 		}
 		snapshot := station.Snapshot()
-		a.Delta, last = difference(last, snapshot), snapshot
+		a.Delta = difference(last, snapshot)
+		last = snapshot
 		if w.Encode(a) != nil {
 			return
 		}
 	}
 }
 
-func serveScript(ctx context.Context, w wire, service Service, from view.Operator, args []string) {
+func serveScript(ctx context.Context, w wire, service Service, script view.Script) {
 	// A script that was killed must stop counting as an attached operator.
 	ctx, cancel := context.WithCancel(ctx)
 	var watcher sync.WaitGroup
@@ -176,10 +180,22 @@ func serveScript(ctx context.Context, w wire, service Service, from view.Operato
 		defer cancel()
 		_, _ = io.Copy(io.Discard, w.Conn)
 	})
-	status := service.Exec(ctx, from, args, stream{wire: w}, stream{wire: w, stderr: true})
-	_ = w.Encode(output{Done: true, Status: status})
+	script.Stdout, script.Stderr = stream{wire: w}, stream{wire: w, stderr: true}
+	_ = w.Encode(output{Done: true, Status: execGuarded(ctx, service, script)})
 	_ = w.Close()
 	watcher.Wait()
+}
+
+// execGuarded fails a verb that panics, since it runs in the process that flies the vehicle.
+func execGuarded(ctx context.Context, service Service, script view.Script) (status int) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			slog.Error("verb panicked", "cause", cause, "stack", string(debug.Stack()))
+			fmt.Fprintln(script.Stderr, "falconer: internal error in this verb")
+			status = 1
+		}
+	}()
+	return service.Exec(ctx, script)
 }
 
 // stream is a script's standard output or error.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"os"
 	"path/filepath"
@@ -14,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"falconer/core/testkit"
 	"falconer/core/view"
 )
 
@@ -44,7 +44,7 @@ type rig struct {
 	stop    func()
 }
 
-// start serves a station whose verb "wait" blocks, and whose others echo.
+// start serves a station whose verbs "wait" and "panic" do so, and whose others echo.
 func start(t *testing.T, dir string) rig {
 	t.Helper()
 	path := filepath.Join(dir, "station.sock")
@@ -52,14 +52,17 @@ func start(t *testing.T, dir string) rig {
 	if err != nil {
 		t.Fatal(err)
 	}
-	station := &countingStation{requests: make(chan view.Request, 2*MaxClients)}
+	station := &countingStation{requests: make(chan view.Request, 2*maxClients)}
 	service := Service{Station: station}
-	service.Exec = func(ctx context.Context, from view.Operator, args []string, stdout, stderr io.Writer) int {
-		if args[0] == "wait" {
+	service.Exec = func(ctx context.Context, script view.Script) int {
+		switch script.Args[0] {
+		case "wait":
 			<-ctx.Done()
+		case "panic":
+			panic("on request")
 		}
-		fmt.Fprint(stdout, args)
-		fmt.Fprint(stderr, from)
+		fmt.Fprint(script.Stdout, script.Args, script.Terminal)
+		fmt.Fprint(script.Stderr, script.From)
 		return 2
 	}
 	ctx, cancel := context.WithCancel(t.Context())
@@ -143,10 +146,21 @@ func TestAConsoleLearnsThatTheStationHasGone(t *testing.T) {
 
 func TestAScriptGetsItsOutputAndStatus(t *testing.T) {
 	var stdout, stderr strings.Builder
-	status, err := Exec(t.Context(), start(t, t.TempDir()).paths, "operator", []string{"mark", "a b"}, &stdout, &stderr)
-	if status != 2 || err != nil || stdout.String() != "[mark a b]" || stderr.String() != "{0 operator false}" {
+	script := view.Script{From: view.Operator{Name: "job"}, Args: []string{"mark", "a b"}, Stdout: &stdout, Stderr: &stderr, Terminal: true}
+	status, err := Exec(t.Context(), start(t, t.TempDir()).paths, script)
+	if status != 2 || err != nil || stdout.String() != "[mark a b] true" || stderr.String() != "{0 job false}" {
 		t.Errorf("got %d, %v, %q, %q", status, err, &stdout, &stderr)
 	}
+}
+
+func TestAVerbThatPanicsLeavesTheStationRunning(t *testing.T) {
+	r := start(t, t.TempDir())
+	var stderr strings.Builder
+	status, err := Exec(t.Context(), r.paths, view.Script{Args: []string{"panic"}, Stderr: &stderr})
+	if status != 1 || err != nil || !strings.Contains(stderr.String(), "internal error") {
+		t.Errorf("got %d, %v, %q", status, err, &stderr)
+	}
+	r.console(t)
 }
 
 func TestAKilledScriptsVerbEnds(t *testing.T) {
@@ -162,21 +176,17 @@ func TestAKilledScriptsVerbEnds(t *testing.T) {
 func TestOneStationReplacesAStaleSocketUnderALongPath(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), strings.Repeat("long", 40))
 	path := filepath.Join(dir, "station.sock")
-	if err := os.Mkdir(dir, 0o700); err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, os.Mkdir(dir, 0o700))
 	dead, err := Listen(path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := errors.Join(dead.listener.Close(), dead.lock.Unlock()); err != nil {
-		t.Fatal(err)
-	}
-	if _, err := Dial([]string{path}, operator); !errors.Is(err, ErrNoStation) {
+	testkit.Check(t, errors.Join(dead.listener.Close(), dead.lock.Unlock()))
+	if _, err := Dial([]string{path}, operator); !errors.Is(err, ErrNoStation) || Occupied([]string{path}) {
 		t.Errorf("the stale socket gave %v", err)
 	}
 	r := start(t, dir)
-	if _, err := Listen(path); !errors.Is(err, ErrRunning) {
+	if _, err := Listen(path); !errors.Is(err, ErrRunning) || !Occupied(r.paths) {
 		t.Errorf("a second station got %v", err)
 	}
 	r.console(t)
@@ -193,11 +203,12 @@ func TestOtherVersionsAndCrowdsAreToldWhy(t *testing.T) {
 	}
 	var reply welcome
 	w := newWire(conn)
-	if err := errors.Join(w.Encode(hello{Version: version + 1}), w.Decode(&reply), w.Close()); err != nil || !strings.Contains(reply.Refusal, "another version") {
+	err = errors.Join(w.Encode(hello{Version: version + 1}), w.Decode(&reply), w.Close())
+	if err != nil || !strings.Contains(reply.Refusal, "another version") {
 		t.Errorf("got %q, %v", reply.Refusal, err)
 	}
 	eventually(t, "the refused client's end", func() bool { return r.server.Clients() == 0 })
-	for range MaxClients {
+	for range maxClients {
 		waiting, _, err := dial(r.paths, hello{Args: []string{"wait"}})
 		if err != nil {
 			t.Fatal(err)

@@ -63,11 +63,15 @@ func NewRendering(p *profile.Profile, world *sim.World, lockstep bool) (*Renderi
 	if world == nil || !rendersMarkers(p) {
 		return r, nil
 	}
-	var program string
-	if program, r.patterns, r.unable = renderingTools(p); r.unable == nil {
-		r.darkroom = process.StartDarkroom(program, cameraJob(device.DownCamera, p.Camera, calibration.Ideal(p.Camera.Lens())), lockstep)
-	} else if !p.Torch.Fitted {
-		return nil, r.unable
+	program, patterns, err := renderingTools(p)
+	switch {
+	case err == nil:
+		job := cameraJob(device.DownCamera, p.Camera, calibration.Ideal(p.Camera.Lens()))
+		r.darkroom, r.patterns = process.StartDarkroom(program, job, lockstep), patterns
+	case p.Torch.Fitted:
+		r.unable = err
+	default:
+		return nil, err
 	}
 	return r, nil
 }

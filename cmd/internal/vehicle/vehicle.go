@@ -27,8 +27,8 @@ type Vehicle struct {
 	station   *station.Station
 	captures  []*process.Capture
 	rendering *Rendering
-	following bool
-	staged    bool
+	following bool // the simulated payloads ride on an autopilot's own simulator
+	staged    bool // the scene is set for the mission under way
 }
 
 // NewWorld returns the simulator, with faults given as NAME@SECONDS.
@@ -98,7 +98,8 @@ func Open(p *profile.Profile, owner *station.Station, seed uint64, faults []stri
 	if err != nil {
 		return nil, errors.Join(err, v.rendering.Close())
 	}
-	if v.following = v.World != nil && p.Autopilot.Link != profile.SimLink; v.following {
+	v.following = v.World != nil && p.Autopilot.Link != profile.SimLink
+	if v.following {
 		v.Autopilot().WantTruth()
 	}
 	return v, nil

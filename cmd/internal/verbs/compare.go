@@ -31,8 +31,11 @@ func (f *CompareFlags) Add(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.csv, "csv", false, "print CSV, a row for each group")
 }
 
-// Compare prints the comparison of runs in dir, which resolve finds by the user's words.
-func (f CompareFlags) Compare(ctx context.Context, out io.Writer, dir string, words []string, resolve func(dir, run string) (string, error)) error {
+// Resolver is [logs.Resolve] or, for a user who may name files, [logs.ResolveFile].
+type Resolver func(dir, run string) (path string, err error)
+
+// Compare prints the comparison of the runs in dir that the words name.
+func (f CompareFlags) Compare(ctx context.Context, out io.Writer, dir string, words []string, resolve Resolver) error {
 	if f.JSON && f.csv {
 		return usage.Errorf("give --json or --csv, not both")
 	}
@@ -50,5 +53,5 @@ func (f CompareFlags) Compare(ctx context.Context, out io.Writer, dir string, wo
 
 func (c *call) compareRuns(ctx context.Context) error {
 	c.compareFlags.JSON = c.json
-	return c.compareFlags.Compare(ctx, c.stdout, c.RunsDir, c.words, logs.Resolve)
+	return c.compareFlags.Compare(ctx, c.Stdout, c.RunsDir, c.words, logs.Resolve)
 }

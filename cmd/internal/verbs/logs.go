@@ -23,25 +23,6 @@ const (
 	NoteArguments    = "RUN [TEXT]"
 )
 
-func logVerbs() []verb {
-	exportFlags := []string{"format", "out", "from", "to", "streams", "rate", "mavlink"}
-	return []verb{
-		{name: "export", summary: "Export the latest run as CSV, on the station's computer", run: (*call).export},
-		{name: "logs list", arguments: "[--json]", summary: "List the runs", flags: []string{"json"}, run: (*call).listRuns},
-		{name: "logs show", arguments: "RUN [--json]", summary: "Tell a run's story", flags: []string{"json"}, least: 1, most: 1, run: (*call).showRun},
-		{
-			name: "logs export", arguments: ExportArguments("-"), summary: "Send a run; also --from S --to S --streams A,B --rate HZ --mavlink",
-			flags: exportFlags, least: 1, most: 1, run: (*call).sendRun,
-		},
-		{
-			name: "logs compare", arguments: CompareArguments, summary: "Compare a day's runs; also --day DATE --mission NAME --json --csv",
-			flags: []string{"day", "mission", "json", "csv"}, most: manyWords, run: (*call).compareRuns,
-		},
-		{name: "logs verdict", arguments: VerdictArguments, summary: "Judge a run", least: 2, most: manyWords, run: reviewWith(JudgeRun)},
-		{name: "logs note", arguments: NoteArguments, summary: "Replace a run's note", least: 1, most: manyWords, run: reviewWith(NoteRun)},
-	}
-}
-
 // ExportArguments is the synopsis of "logs export", given what --out takes.
 func ExportArguments(out string) string {
 	return "RUN --format " + strings.Join(logs.Formats(), "|") + " --out " + out
@@ -67,19 +48,22 @@ func (f *ExportFlags) Add(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.options.MAVLink, "mavlink", false, "export the run's MAVLink messages by type, in place of its streams")
 }
 
-// Options returns what the flags ask for.
-func (f *ExportFlags) Options() (logs.Options, error) {
+// Options returns what the flags ask for, given whether standard output is a terminal.
+func (f *ExportFlags) Options(terminal bool) (logs.Options, error) {
 	const maxSeconds = 1e9
+	isTime := func(seconds float64) bool { return math.Abs(seconds) <= maxSeconds }
 	options := f.options
-	for name, seconds := range map[string]float64{"from": f.fromS, "to": f.toS} {
-		if !(math.Abs(seconds) <= maxSeconds) {
-			return options, usage.Errorf("--%s takes seconds from the log's start, not %g", name, seconds)
-		}
-	}
-	for name, value := range map[string]float64{"to": f.toS, "rate": options.RateHz} {
-		if f.set.Changed(name) && value == 0 {
-			return options, usage.Errorf("--%s must be above zero", name)
-		}
+	switch {
+	case !isTime(f.fromS):
+		return options, usage.Errorf("--from takes seconds from the log's start, not %g", f.fromS)
+	case !isTime(f.toS):
+		return options, usage.Errorf("--to takes seconds from the log's start, not %g", f.toS)
+	case f.set.Changed("to") && f.toS == 0:
+		return options, usage.Errorf("--to must be above zero")
+	case f.set.Changed("rate") && options.RateHz == 0:
+		return options, usage.Errorf("--rate must be above zero")
+	case terminal && f.Out == "-" && options.RateHz == 0:
+		return options, usage.Errorf("a terminal would spoil this export; redirect it to a file, and give ssh no -t")
 	}
 	options.Span = logs.Span{From: geom.Seconds(f.fromS), To: geom.Seconds(f.toS)}
 	options.Streams = nil
@@ -87,17 +71,6 @@ func (f *ExportFlags) Options() (logs.Options, error) {
 		options.Streams = append(options.Streams, strings.TrimSpace(name))
 	}
 	return options, BlameRun(options.Check())
-}
-
-// logFlags are the flags of the verbs that read runs.
-type logFlags struct {
-	exportFlags  ExportFlags
-	compareFlags CompareFlags
-}
-
-func (f *logFlags) addLogFlags(flags *pflag.FlagSet) {
-	f.exportFlags.Add(flags)
-	f.compareFlags.Add(flags)
 }
 
 // BlameRun makes a usage error of a run that is not there, a file that is no log, or a bad choice.
@@ -118,7 +91,8 @@ func JudgeRun(out io.Writer, path string, words []string) error {
 		return BlameRun(err)
 	}
 	return revise(out, path, func(review *logs.Review) {
-		if review.Verdict = verdict; len(words) > 1 {
+		review.Verdict = verdict
+		if len(words) > 1 {
 			review.Note = strings.Join(words[1:], " ")
 		}
 	})
@@ -142,44 +116,46 @@ func runName(path string) string { return strings.TrimSuffix(filepath.Base(path)
 
 func reviewWith(review Reviewer) func(*call, context.Context) error {
 	return func(c *call, _ context.Context) error {
-		if c.from.WatchOnly {
+		if c.From.WatchOnly {
 			return fmt.Errorf("%s refused: this key is watch-only", c.verb.name)
 		}
 		path, err := logs.Resolve(c.RunsDir, c.words[0])
 		if err != nil {
 			return BlameRun(err)
 		}
-		return review(c.stdout, path, c.words[1:])
+		return review(c.Stdout, path, c.words[1:])
 	}
 }
 
-func (c *call) listRuns(context.Context) error { return ListRuns(c.stdout, c.RunsDir, c.json) }
+func (c *call) listRuns(context.Context) error { return ListRuns(c.Stdout, c.RunsDir, c.json) }
 
 func (c *call) showRun(ctx context.Context) error {
 	path, err := logs.Resolve(c.RunsDir, c.words[0])
 	if err != nil {
 		return BlameRun(err)
 	}
-	return ShowRun(ctx, c.stdout, path, c.json)
+	return ShowRun(ctx, c.Stdout, path, c.json)
 }
 
 func (c *call) sendRun(ctx context.Context) error {
 	if c.exportFlags.Out != "-" {
 		return usage.Errorf("no verb takes a path; give --out - and redirect the output to a file")
 	}
-	options, err := c.exportFlags.Options()
+	options, err := c.exportFlags.Options(c.Terminal)
 	if err != nil {
 		return err
 	}
 	path, err := logs.Resolve(c.RunsDir, c.words[0])
-	if err == nil {
-		_, err = logs.Export(ctx, path, c.stdout, options)
+	if err != nil {
+		return BlameRun(err)
 	}
+	exported, err := logs.Export(ctx, path, c.Stdout, options)
+	WarnOfSkipped(c.Stderr, exported.Skipped)
 	return BlameRun(err)
 }
 
 func (c *call) export(ctx context.Context) error {
-	if c.from.WatchOnly {
+	if c.From.WatchOnly {
 		return errors.New("export refused: this key is watch-only; fetch the run with logs export or sftp")
 	}
 	path, err := logs.Resolve(c.RunsDir, cmp.Or(c.Station.Snapshot().Run, logs.Latest))
@@ -187,9 +163,11 @@ func (c *call) export(ctx context.Context) error {
 		return err
 	}
 	folder := filepath.Join(c.ExportDir, runName(path))
-	if _, err := logs.ExportTo(ctx, path, folder, logs.Options{Format: "csv"}); err != nil {
+	exported, err := logs.ExportTo(ctx, path, folder, logs.Options{Format: "csv"})
+	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintln(c.stdout, folder)
+	WarnOfSkipped(c.Stderr, exported.Skipped)
+	_, err = fmt.Fprintln(c.Stdout, folder)
 	return err
 }

@@ -1,12 +1,11 @@
 package verbs
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
-	"text/tabwriter"
 	"time"
 	"unicode/utf8"
 
@@ -14,6 +13,7 @@ import (
 	"falconer/configs"
 	"falconer/core/device"
 	"falconer/core/view"
+	"falconer/logs/columns"
 )
 
 const (
@@ -22,7 +22,6 @@ const (
 	armTimeout  = 8 * time.Second
 	// reasonDelay lets in an autopilot's reason that trails its refusal.
 	reasonDelay = 500 * time.Millisecond
-	maxTimeout  = 7 * 24 * time.Hour
 )
 
 func (c *call) text() string { return strings.TrimSpace(strings.Join(c.words, " ")) }
@@ -39,7 +38,7 @@ func (c *call) submit(text string) error { return c.send(view.Request{Text: text
 
 // send completes a request with the verb, its sender and its flags.
 func (c *call) send(request view.Request) error {
-	request.From, request.Verb, request.Confirmed, request.Take = c.from, view.Verb(c.verb.name), c.yes, c.take
+	request.From, request.Verb, request.Confirmed, request.Take = c.From, view.Verb(c.verb.name), c.yes, c.take
 	if err := c.Station.Submit(request); err != nil {
 		return fmt.Errorf("%s refused: %w", c.verb.name, err)
 	}
@@ -49,7 +48,7 @@ func (c *call) send(request view.Request) error {
 // look says that the script is present. That takes a tick, so the snapshot
 // shows the effect of every earlier request.
 func (c *call) look() (*view.Snapshot, error) {
-	err := c.Station.Submit(view.Request{From: c.from, Verb: view.Present})
+	err := c.Station.Submit(view.Request{From: c.From, Verb: view.Present})
 	return c.Station.Snapshot(), err
 }
 
@@ -110,15 +109,11 @@ func troubleSince(before, now *view.Snapshot) []error {
 }
 
 func (c *call) mission(context.Context) error {
-	s, err := c.look()
-	if err != nil {
-		return err
-	}
 	if len(c.words) == 0 {
-		return c.listMissions(s)
+		return c.tabulate(listMissions)
 	}
 	var names []string
-	for _, choice := range s.Missions {
+	for _, choice := range c.Station.Snapshot().Missions {
 		names = append(names, choice.Name)
 	}
 	return c.submitOneOf("mission", names)
@@ -145,8 +140,7 @@ func (c *call) submitOneOf(kind string, names []string) error {
 	return usage.Errorf("unknown %s %.60q; %s", kind, c.text(), configs.Suggest(c.text(), names))
 }
 
-func (c *call) listMissions(s *view.Snapshot) error {
-	columns := tabwriter.NewWriter(c.stdout, 0, 0, 2, ' ', 0)
+func listMissions(table io.Writer, s *view.Snapshot) {
 	for _, choice := range s.Missions {
 		marker, note := " ", choice.Summary
 		if choice.Name == s.Mission {
@@ -155,52 +149,15 @@ func (c *call) listMissions(s *view.Snapshot) error {
 		if choice.Refusal != "" {
 			note = "cannot be flown: " + choice.Refusal
 		}
-		fmt.Fprintf(columns, "%s %s\t%s\n", marker, choice.Name, note)
+		fmt.Fprintf(table, "%s %s\t%s\n", marker, choice.Name, note)
 	}
-	return columns.Flush()
 }
 
-func (c *call) wait(ctx context.Context) error {
-	done, known := map[string]func(*view.Snapshot) (bool, error){"gate": atGate, "end": atEnd, "ready": isReady}[c.until]
-	if !known {
-		return usage.Errorf("--for takes gate, end or ready, not %.40q", c.until)
-	}
-	if inRange := c.timeoutS >= 0 && c.timeoutS <= maxTimeout.Seconds(); !inRange {
-		return usage.Errorf("--timeout takes 0 (none) to %g seconds", maxTimeout.Seconds())
-	}
-	if c.timeoutS > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, time.Duration(c.timeoutS*float64(time.Second)), fmt.Errorf("timed out after %g s", c.timeoutS))
-		defer cancel()
-	}
-	if err := c.watch(ctx, done); err != nil {
+// tabulate prints a table of the station as it is now.
+func (c *call) tabulate(fill func(table io.Writer, s *view.Snapshot)) error {
+	s, err := c.look()
+	if err != nil {
 		return err
 	}
-	_, err := fmt.Fprintln(c.stdout, cmp.Or(when(c.until == "ready", "ready"), progress(c.Station.Snapshot())))
-	return err
-}
-
-func isReady(s *view.Snapshot) (bool, error) { return s.Ready, nil }
-
-func atEnd(s *view.Snapshot) (bool, error) {
-	switch {
-	case s.Running:
-		return false, nil
-	case s.Outcome == view.OutcomeComplete:
-		return true, nil
-	case s.Outcome == "":
-		return false, errors.New("no mission is under way")
-	}
-	return false, fmt.Errorf("the mission ended: %s", s.Outcome)
-}
-
-// atGate fails where no gate will come until an operator acts.
-func atGate(s *view.Snapshot) (bool, error) {
-	switch {
-	case !s.Running:
-		return atEnd(s)
-	case s.TakenOver || (s.Holding && !s.Waiting):
-		return false, errors.New(progress(s))
-	}
-	return s.Waiting, nil
+	return columns.Write(c.Stdout, func(table io.Writer) { fill(table, s) })
 }

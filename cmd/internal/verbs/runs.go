@@ -108,11 +108,17 @@ func showFacts(out io.Writer, s logs.Summary) {
 	for _, count := range s.MAVLink {
 		messages += count.Count
 	}
-	row("MAVLink", fmt.Sprintf("%d messages of %d types; %s", messages, len(s.MAVLink), DescribeSkipped(s.Skipped)))
+	row("MAVLink", fmt.Sprintf("%d messages of %d types; %s", messages, len(s.MAVLink), describeSkipped(s.Skipped)))
 }
 
-// DescribeSkipped words the count of frames that could not be read.
-func DescribeSkipped(skipped logs.Skipped) string {
+// WarnOfSkipped tells of the frames that an export could not read, if there were any.
+func WarnOfSkipped(stderr io.Writer, skipped logs.Skipped) {
+	if skipped != (logs.Skipped{}) {
+		fmt.Fprintln(stderr, "falconer:", describeSkipped(skipped))
+	}
+}
+
+func describeSkipped(skipped logs.Skipped) string {
 	return fmt.Sprintf("%d damaged and %d unknown frames skipped", skipped.Damaged, skipped.Unknown)
 }
 

@@ -19,71 +19,95 @@ func (c *call) status(context.Context) error {
 		return err
 	}
 	if c.json {
-		whole := *s
-		whole.CurrentA = nil
-		return json.NewEncoder(c.stdout).Encode(whole)
+		brief := *s
+		brief.CurrentA = nil // only the console's plot needs it
+		return json.NewEncoder(c.Stdout).Encode(brief)
 	}
-	_, err = fmt.Fprint(c.stdout, summary(s))
+	_, err = fmt.Fprint(c.Stdout, summary(s))
 	return err
 }
 
+// report is the text of "status", a labelled row at a time.
+type report struct{ strings.Builder }
+
+func (r *report) row(label, format string, args ...any) {
+	fmt.Fprintf(r, "%-10s %s\n", label, fmt.Sprintf(format, args...))
+}
+
 func summary(s *view.Snapshot) string {
-	var text strings.Builder
-	row := func(label, format string, args ...any) {
-		fmt.Fprintf(&text, "%-10s %s\n", label, fmt.Sprintf(format, args...))
-	}
-	row("Vehicle", "%s%s: %s", s.Vehicle, when(s.Simulated, " (SIMULATED)"), condition(s))
-	row("Mission", "%s: %s", cmp.Or(s.Mission, "none"), progress(s))
+	var r report
+	r.row("Vehicle", "%s%s: %s", s.Vehicle, when(s.Simulated, " (SIMULATED)"), condition(s))
+	r.row("Mission", "%s: %s", cmp.Or(s.Mission, "none"), progress(s))
 	if s.Vouching() {
-		row("If seen", "confirm --yes: %s", s.Prompt)
+		r.row("If seen", "confirm --yes: %s", s.Prompt)
 	} else if s.Next != "" {
-		row("Next", "%s%s: %s", s.Next, when(s.Next.NeedsConfirmation(), " --yes"), s.Prompt)
+		r.row("Next", "%s%s: %s", s.Next, when(s.Next.NeedsConfirmation(), " --yes"), s.Prompt)
 	}
-	if f := s.Flight; f.Known {
-		row("Position", "%.1f m north, %.1f m east, %.1f m up, heading %.0f°%s", tenths(f.NorthM), tenths(f.EastM), tenths(f.HeightM), math.Mod(math.Round(f.HeadingDeg)+360, 360), when(f.Stale, fmt.Sprintf(" (STALE, %.1f s old)", f.AgeS)))
-		row("Autopilot", "%s in %s, battery %.1f V%s", f.Firmware, f.Mode, f.BatteryV, when(f.Gauged, fmt.Sprintf(", %.0f%%", f.BatteryPct)))
+	r.flight(s.Flight)
+	r.payloads(s)
+	if s.CommanderID != 0 {
+		r.row("Commander", "%s", s.Commander)
 	}
+	if s.Run != "" {
+		r.row("Run", "%s%s", s.Run, when(s.Recording, " (recording by hand)"))
+	}
+	r.trouble(s)
+	for _, message := range s.Messages[max(0, len(s.Messages)-statusMessages):] {
+		r.row(fmt.Sprintf("%.1f s", message.TimeS), "%s: %s", message.From, message.Text)
+	}
+	return r.String()
+}
+
+func (r *report) flight(f view.Flight) {
+	if !f.Known {
+		return
+	}
+	heading := math.Mod(math.Round(f.HeadingDeg)+360, 360)
+	stale := when(f.Stale, fmt.Sprintf(" (STALE, %.1f s old)", f.AgeS))
+	r.row("Position", "%.1f m north, %.1f m east, %.1f m up, heading %.0f°%s",
+		tenths(f.NorthM), tenths(f.EastM), tenths(f.HeightM), heading, stale)
+	r.row("Autopilot", "%s in %s, battery %.1f V%s", f.Firmware, f.Mode, f.BatteryV, when(f.Gauged, fmt.Sprintf(", %.0f%%", f.BatteryPct)))
+}
+
+func (r *report) payloads(s *view.Snapshot) {
+	const stale = " (STALE)"
 	if g := s.Gripper; g != nil {
-		row("Gripper", "%s%s", g.State, when(g.Stale, " (STALE)"))
+		r.row("Gripper", "%s%s", g.State, when(g.Stale, stale))
 	}
 	if t := s.Torch; t != nil {
 		gas := cmp.Or(when(t.Valve, "OPEN"), when(t.Latched, "latched shut"), "shut")
-		row("Torch", "%s, gas %s, arm %s%s", cmp.Or(when(t.Lit, "LIT"), "unlit"), gas, t.Arm, when(t.Stale, " (STALE)"))
+		r.row("Torch", "%s, gas %s, arm %s%s", cmp.Or(when(t.Lit, "LIT"), "unlit"), gas, t.Arm, when(t.Stale, stale))
 	}
 	if claw := s.Claw; claw != nil {
-		row("Claws", "%s%s%s", claw.Mode, when(claw.OnPerch, ", on the perch"), when(claw.Stale, " (STALE)"))
+		r.row("Claws", "%s%s%s", claw.Mode, when(claw.OnPerch, ", on the perch"), when(claw.Stale, stale))
 	}
-	if s.CommanderID != 0 {
-		row("Commander", "%s", s.Commander)
-	}
-	if s.Run != "" {
-		row("Run", "%s%s", s.Run, when(s.Recording, " (recording by hand)"))
-	}
+}
+
+func (r *report) trouble(s *view.Snapshot) {
 	if s.Dropped > 0 {
-		row("Dropped", "%d frames, log records and ticks", s.Dropped)
+		r.row("Dropped", "%d frames, log records and ticks", s.Dropped)
 	}
 	for _, alarm := range s.Alarms {
-		row("ALARM", "%s (clears %s)", alarm.Text, alarm.Clears)
+		r.row("ALARM", "%s (clears %s)", alarm.Text, alarm.Clears)
 	}
+	// A burning torch fails pre-flight, and is no fault in the air.
+	checksApply := !s.Armed || s.Mission == view.MissionManual
 	for _, check := range s.Checks {
-		if !check.OK && (!s.Armed || s.Mission == view.MissionManual) { // a burning torch fails pre-flight, and is no fault in the air
-			row("Failed", "%s: %s%s", check.Name, check.Detail, when(check.Fix != "", ". "+check.Fix))
+		if !check.OK && checksApply {
+			r.row("Failed", "%s: %s%s", check.Name, check.Detail, when(check.Fix != "", ". "+check.Fix))
 		}
 	}
 	for _, link := range s.Links {
 		if link.Fault != "" && s.Armed {
-			row("Failed", "%s: %s", link.Name, link.Fault)
+			r.row("Failed", "%s: %s", link.Name, link.Fault)
 		}
 	}
-	for _, message := range s.Messages[max(0, len(s.Messages)-statusMessages):] {
-		row(fmt.Sprintf("%.1f s", message.TimeS), "%s: %s", message.From, message.Text)
-	}
-	return text.String()
 }
 
 // tenths rounds a figure. Adding zero turns -0 into 0.
 func tenths(value float64) float64 { return math.Round(value*10)/10 + 0 }
 
+// when returns the text only if the condition holds.
 func when(condition bool, text string) string {
 	if condition {
 		return text

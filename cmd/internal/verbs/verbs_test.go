@@ -8,8 +8,11 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+	"unicode/utf8"
 
+	"falconer/cmd/internal/usage"
 	"falconer/core/device"
+	"falconer/core/testkit"
 	"falconer/core/view"
 )
 
@@ -59,7 +62,7 @@ func run(t *testing.T, station *storyStation, line string) (result outcome) {
 	synctest.Test(t, func(t *testing.T) {
 		station.began = time.Now()
 		var printed strings.Builder
-		status := runner.Exec(t.Context(), operator, strings.Fields(line), &printed, &printed)
+		status := runner.Exec(t.Context(), view.Script{From: operator, Args: strings.Fields(line), Stdout: &printed, Stderr: &printed})
 		result = outcome{status, printed.String(), time.Since(station.began)}
 	})
 	return result
@@ -89,7 +92,8 @@ func TestVerbsBecomeRequests(t *testing.T) {
 	} {
 		station := new(storyStation)
 		run(t, station, line).expect(t, 0, "", 0)
-		if want.From = operator; !slices.Equal(station.requests, []view.Request{want}) {
+		want.From = operator
+		if !slices.Equal(station.requests, []view.Request{want}) {
 			t.Errorf("%s sent %+v", line, station.requests)
 		}
 	}
@@ -104,6 +108,12 @@ func TestBadUsageSendsNothing(t *testing.T) {
 		"confirm":                            "needs --yes",
 		"stop-motors --yes=false":            "needs --yes",
 		"hodl":                               "did you mean hold?",
+		"logs":                               "one of: list, show,",
+		"logs shwo 1":                        "one of: list, show,",
+		"record":                             "one of: start, stop",
+		"help hodl":                          "did you mean hold?",
+		"mark -high wind":                    "put -- before",
+		"wait --timeout 30s":                 `--timeout takes a number, not "30s"`,
 		"hold now":                           "usage: hold",
 		"nudge north 1":                      "nudge takes forward",
 		"nudge up 1 left":                    "nudge takes forward",
@@ -129,6 +139,35 @@ func TestBadUsageSendsNothing(t *testing.T) {
 	}
 }
 
+func TestHelp(t *testing.T) {
+	station := new(storyStation)
+	for line := range strings.Lines(run(t, station, "help").printed) {
+		if utf8.RuneCountInString(line) > 81 {
+			t.Errorf("%q is wider than a terminal", line)
+		}
+	}
+	run(t, station, "help logs export").expect(t, 0, "--rate HZ", 0)
+	run(t, station, "logs --help").expect(t, 0, "logs verdict RUN", 0)
+	if got := run(t, station, "arm --yes -h").printed; !strings.HasPrefix(got, "  arm --yes") || len(station.requests) > 0 {
+		t.Errorf("got %q, and sent %+v", got, station.requests)
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	for _, line := range []string{"jog elbow -5 --yes", "--take logs export 1 --format csv --out -", "mark -- --yes", "arm -h"} {
+		f.Add(line)
+	}
+	f.Fuzz(func(t *testing.T, line string) {
+		c, err := parse(strings.Split(line, " "))
+		if err != nil && !errors.As(err, new(usage.Error)) {
+			t.Errorf("%v is not bad usage", err)
+		}
+		if err == nil && c.verb.needsYes() && !strings.Contains(line, "--yes") {
+			t.Errorf("%s went unconfirmed", c.verb.name)
+		}
+	})
+}
+
 func TestARefusalSaysWhy(t *testing.T) {
 	run(t, &storyStation{refusal: errors.New("bo commands")}, "next").expect(t, 1, "next refused: bo commands", 0)
 }
@@ -136,9 +175,7 @@ func TestARefusalSaysWhy(t *testing.T) {
 func TestStatus(t *testing.T) {
 	station := new(storyStation)
 	var fields map[string]json.RawMessage
-	if err := json.Unmarshal([]byte(run(t, station, "status --json").printed), &fields); err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, json.Unmarshal([]byte(run(t, station, "status --json").printed), &fields))
 	for _, name := range strings.Fields("simulated ready armed flying mission phase waiting holding run checks") {
 		if fields[name] == nil {
 			t.Errorf("%s is missing", name)
@@ -167,7 +204,8 @@ func TestArmWaitsForTheAutopilot(t *testing.T) {
 
 	refuses := func(elapsed time.Duration, s *view.Snapshot) {
 		s.Messages = []view.Message{{Number: 1, Severity: device.Warning, Text: "old news"}}
-		if s.Running = elapsed < time.Second; elapsed > time.Second {
+		s.Running = elapsed < time.Second
+		if elapsed > time.Second {
 			s.Messages = append(s.Messages, view.Message{Number: 2, Severity: device.Warning, From: "autopilot", Text: "compass"})
 		}
 	}
@@ -184,7 +222,8 @@ func TestWait(t *testing.T) {
 	flight := func(ending string) *storyStation {
 		return &storyStation{story: func(elapsed time.Duration, s *view.Snapshot) {
 			s.Phase, s.Waiting = "grasp", elapsed >= 20*time.Second
-			if s.Running = elapsed < time.Minute; !s.Running {
+			s.Running = elapsed < time.Minute
+			if !s.Running {
 				s.Outcome = ending
 			}
 		}}

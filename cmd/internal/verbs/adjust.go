@@ -3,9 +3,9 @@ package verbs
 import (
 	"context"
 	"fmt"
+	"io"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 
 	"falconer/cmd/internal/usage"
 	"falconer/core/geom"
@@ -60,42 +60,17 @@ func (c *call) tune(ctx context.Context) error {
 	if len(c.words) > 0 {
 		return c.set(ctx)
 	}
-	s, err := c.look()
-	if err != nil {
-		return err
-	}
-	columns := tabwriter.NewWriter(c.stdout, 0, 0, 2, ' ', 0)
-	for _, t := range s.Tunables {
-		fmt.Fprintf(columns, "%s\t%.4g\t%.4g to %.4g; the profile has %.4g\n", t.Key, t.Value, t.Least, t.Most, t.ProfileValue)
-	}
-	return columns.Flush()
+	return c.tabulate(func(table io.Writer, s *view.Snapshot) {
+		for _, t := range s.Tunables {
+			fmt.Fprintf(table, "%s\t%.4g\t%.4g to %.4g; the profile has %.4g\n", t.Key, t.Value, t.Least, t.Most, t.ProfileValue)
+		}
+	})
 }
 
 func (c *call) joints(context.Context) error {
-	s, err := c.look()
-	if err != nil {
-		return err
-	}
-	columns := tabwriter.NewWriter(c.stdout, 0, 0, 2, ' ', 0)
-	for _, joint := range s.Joints {
-		fmt.Fprintf(columns, "%s\t%.1f°\t%s\n", joint.Name, tenths(joint.AngleDeg), joint.Refusal)
-	}
-	return columns.Flush()
-}
-
-// negativesAsWords moves the words behind a "--", so that in "jog elbow -5 --yes"
-// the number is not taken for a flag.
-func negativesAsWords(args []string) []string {
-	var flags, words []string
-	for _, arg := range args {
-		if arg == "--yes" || arg == "--take" {
-			flags = append(flags, arg)
-			continue
+	return c.tabulate(func(table io.Writer, s *view.Snapshot) {
+		for _, joint := range s.Joints {
+			fmt.Fprintf(table, "%s\t%.1f°\t%s\n", joint.Name, tenths(joint.AngleDeg), joint.Refusal)
 		}
-		if _, err := number(arg); err != nil && strings.HasPrefix(arg, "-") {
-			return args // another flag may own the number
-		}
-		words = append(words, arg)
-	}
-	return append(append(flags, "--"), words...)
+	})
 }

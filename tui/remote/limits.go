@@ -5,11 +5,10 @@ import (
 	"slices"
 	"sync"
 	"time"
-
-	gossh "golang.org/x/crypto/ssh"
 )
 
 const (
+	// maxHandshakes bounds the connections that have not yet logged in.
 	maxHandshakes = 64
 	// Operators and watch-only keys each have this many, so that watchers cannot crowd an operator out.
 	maxConnections, maxSessions = 32, 32
@@ -19,8 +18,6 @@ const (
 	handshakeTime = 30 * time.Second
 	// idleTime is how long a connection may last with nothing running on it.
 	idleTime = 5 * time.Minute
-	// maxVariables bounds a session's environment.
-	maxVariables = 64
 )
 
 // slots bounds how many of something there are at once.
@@ -49,7 +46,7 @@ type visitor struct {
 	quota *quota // nil until it has logged in
 
 	mu      sync.Mutex
-	running int
+	running int // sessions
 	cutOff  *time.Timer
 }
 
@@ -58,11 +55,18 @@ func newVisitor(conn net.Conn) *visitor {
 	return &visitor{Conn: conn, host: host, cutOff: time.AfterFunc(handshakeTime, func() { _ = conn.Close() })}
 }
 
+// loggedIn gives the connection its quota, and the idle time in place of the handshake's.
+func (v *visitor) loggedIn(class *quota) {
+	v.quota = class
+	v.cutOff.Reset(idleTime)
+}
+
 // count notes sessions that have begun or ended, and starts the idle time when none is left.
 func (v *visitor) count(change int) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if v.running += change; v.running > 0 {
+	v.running += change
+	if v.running > 0 {
 		v.cutOff.Stop()
 	} else {
 		v.cutOff.Reset(idleTime)
@@ -98,60 +102,4 @@ func (p *porch) leave(v *visitor) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.waiting = slices.DeleteFunc(p.waiting, func(other *visitor) bool { return other == v })
-}
-
-// screened is a session channel whose requests are vetted before the library
-// sees them. It would agree to agent forwarding, keep any number of variables,
-// and hang for good on a change of size that comes before the session has begun.
-type screened struct {
-	gossh.NewChannel
-	worker *sync.WaitGroup
-}
-
-func (s screened) Accept() (gossh.Channel, <-chan *gossh.Request, error) {
-	channel, requests, err := s.NewChannel.Accept()
-	if err != nil {
-		return nil, nil, err
-	}
-	passed := make(chan *gossh.Request)
-	s.worker.Go(func() {
-		defer close(passed)
-		screen(requests, passed)
-	})
-	return channel, passed, nil
-}
-
-func screen(requests <-chan *gossh.Request, passed chan<- *gossh.Request) {
-	var earlySize *gossh.Request
-	variables, begun := 0, false
-	for request := range requests {
-		small := len(request.Payload) <= maxCommandBytes
-		switch kind := request.Type; {
-		case kind == "env" && small && variables < maxVariables:
-			variables++
-			passed <- request
-		case kind == "pty-req" && small, kind == "window-change" && begun:
-			passed <- request
-		case kind == "window-change":
-			earlySize = &gossh.Request{Type: kind, Payload: request.Payload}
-			_ = request.Reply(true, nil)
-		case !begun && begins(request):
-			begun = true
-			passed <- request
-			if earlySize != nil {
-				passed <- earlySize
-			}
-		default:
-			_ = request.Reply(false, nil)
-		}
-	}
-}
-
-// begins reports whether a request starts something that this server offers.
-func begins(request *gossh.Request) bool {
-	if request.Type == "subsystem" {
-		var subsystem struct{ Name string }
-		return gossh.Unmarshal(request.Payload, &subsystem) == nil && subsystem.Name == filesSubsystem
-	}
-	return request.Type == "shell" || request.Type == "exec"
 }

@@ -13,7 +13,6 @@ import (
 	gossh "golang.org/x/crypto/ssh"
 
 	"falconer/core/testkit"
-	"falconer/core/view"
 )
 
 func TestIdleStrangersDoNotLockTheOperatorOut(t *testing.T) {
@@ -84,10 +83,12 @@ func TestConnectionsThatDoNothingAreCutOff(t *testing.T) {
 		}
 		time.Sleep(time.Hour)
 		operator.count(-1)
-		if time.Sleep(idleTime - time.Second); operatorGone() {
+		time.Sleep(idleTime - time.Second)
+		if operatorGone() {
 			t.Error("a connection was cut off early")
 		}
-		if time.Sleep(time.Second); !operatorGone() {
+		time.Sleep(time.Second)
+		if !operatorGone() {
 			t.Error("an idle connection has no end")
 		}
 	})
@@ -96,9 +97,7 @@ func TestConnectionsThatDoNothingAreCutOff(t *testing.T) {
 func TestAResizeBeforeTheSessionBeginsDoesNotHangIt(t *testing.T) {
 	r := newRig(t)
 	session := testkit.Must(r.login().NewSession())
-	if err := errors.Join(session.RequestPty("xterm", 24, 80, nil), session.WindowChange(30, 100)); err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, errors.Join(session.RequestPty("xterm", 24, 80, nil), session.WindowChange(30, 100)))
 	var answered atomic.Bool
 	go func() { answered.Store(session.Setenv("LANG", "C") == nil) }()
 	r.until("the next request is answered", answered.Load)
@@ -118,18 +117,5 @@ func TestWatchersCannotCrowdTheOperatorOut(t *testing.T) {
 	}
 	if stdout, _, _ := run(r.login(), "status"); !strings.HasPrefix(stdout, "0 SHA256:") {
 		t.Errorf("an operator whose key has no name got %q", stdout)
-	}
-}
-
-func TestWatchOnlyKeys(t *testing.T) {
-	key := newKey()
-	line := keyLine(key) + " guest"
-	for _, content := range []string{
-		"watch-only " + line, "No-User-RC,Watch-Only " + line, line + "\nwatch-only " + line, "watch-only " + line + "\n" + line,
-		line + "\n" + line + " watch-only", line + "\n" + line + " (Watch-Only)",
-	} {
-		if holder := parseKeys([]byte(content)).holders[string(key.PublicKey().Marshal())]; holder != (view.Operator{Name: "guest", WatchOnly: true}) {
-			t.Errorf("%q is %+v", content, holder)
-		}
 	}
 }
