@@ -1,6 +1,7 @@
 package verbs
 
 import (
+	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -29,14 +30,15 @@ func (c *call) declareFlags() *pflag.FlagSet {
 func parse(args []string) (*call, error) {
 	c := new(call)
 	flags := c.declareFlags()
-	if err := flags.Parse(negativesAsWords(args)); err != nil {
-		return nil, usage.Errorf("%s; see help VERB, and put -- before text that starts with a dash", usage.FlagProblem(err))
+	err := flags.Parse(negativesAsWords(args))
+	if err != nil {
+		unknown := errors.As(err, new(*pflag.NotExistError))
+		return nil, usage.Errorf("%s; see help VERB%s", usage.FlagProblem(err), when(unknown, ", or put -- before text that starts with a dash"))
 	}
 	words := flags.Args()
 	if c.wantsHelp {
 		words = append([]string{helpVerb}, words...)
 	}
-	var err error
 	c.verb, c.words, err = lookUp(words)
 	switch {
 	case err != nil:

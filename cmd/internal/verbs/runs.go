@@ -19,7 +19,7 @@ func ListRuns(out io.Writer, dir string, asJSON bool) error {
 	case err != nil:
 		return err
 	case asJSON:
-		return json.NewEncoder(out).Encode(append([]logs.Run{}, runs...))
+		return json.NewEncoder(out).Encode(orEmpty(runs))
 	case len(runs) == 0:
 		_, err := fmt.Fprintf(out, "No runs in %s yet.\n", dir)
 		return err

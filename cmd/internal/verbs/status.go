@@ -19,13 +19,22 @@ func (c *call) status(context.Context) error {
 		return err
 	}
 	if c.json {
-		brief := *s
-		brief.CurrentA = nil // only the console's plot needs it
-		return json.NewEncoder(c.Stdout).Encode(brief)
+		return json.NewEncoder(c.Stdout).Encode(forScripts(*s))
 	}
 	_, err = fmt.Fprint(c.Stdout, summary(s))
 	return err
 }
+
+// forScripts leaves out what only the console's plot needs, and gives no list as null, which jq cannot walk.
+func forScripts(s view.Snapshot) view.Snapshot {
+	s.CurrentA = nil
+	s.Alarms, s.Consoles, s.Tunables, s.Joints = orEmpty(s.Alarms), orEmpty(s.Consoles), orEmpty(s.Tunables), orEmpty(s.Joints)
+	s.Phases, s.Checks, s.Links = orEmpty(s.Phases), orEmpty(s.Checks), orEmpty(s.Links)
+	s.Missions, s.Points, s.Messages = orEmpty(s.Missions), orEmpty(s.Points), orEmpty(s.Messages)
+	return s
+}
+
+func orEmpty[T any](list []T) []T { return append([]T{}, list...) }
 
 // report is the text of "status", a labelled row at a time.
 type report struct{ strings.Builder }

@@ -181,6 +181,11 @@ func TestStatus(t *testing.T) {
 			t.Errorf("%s is missing", name)
 		}
 	}
+	for name, value := range fields {
+		if string(value) == "null" {
+			t.Errorf("%s is null", name)
+		}
+	}
 	if fields["current_trace_a"] != nil || station.presents != 1 {
 		t.Errorf("trace %s, %d signs of presence", fields["current_trace_a"], station.presents)
 	}
