@@ -3,12 +3,9 @@
 package main
 
 import (
-	"cmp"
-	"encoding/json"
 	"image"
 	"math"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"testing"
 
@@ -19,77 +16,25 @@ import (
 	"falconer/core/geom"
 	"falconer/core/testkit"
 	"falconer/core/vision"
-	"falconer/drivers/camera/calibration"
 )
 
-type openCVPose struct{ Rvec, Tvec [3]float64 }
-
-type openCVMarker struct {
-	ID           int
-	Corners      []float64
-	ObjectPoints []float64   `json:"object_points"`
-	Pose         *openCVPose `json:"pose_iterative"`
-}
-
-// photo is what OpenCV found in one.
-type photo struct {
-	Image, Dictionary string
-	Size              [2]int
-	K                 [9]float64
-	D                 [8]float64
-	Markers           []openCVMarker
-	Board             struct {
-		Markers []openCVMarker
-		Pose    *openCVPose `json:"pose_iterative"`
-	}
-}
-
-func publicVision(t testing.TB, name string) string {
-	return testkit.Data(t, "public-vision", name)
-}
-
-func (p photo) markers() (markers []device.Marker) {
-	for _, m := range p.Markers {
-		marker := device.Marker{ID: m.ID}
-		for i := range marker.Corners {
-			marker.Corners[i] = vision.Pixel{U: m.Corners[2*i], V: m.Corners[2*i+1]}
-		}
-		markers = append(markers, marker)
-	}
-	return markers
-}
-
 // reprojection returns the rms error, in the photo's own pixels, of our pose from some corners and of OpenCV's pose.
-func (p photo) reprojection(markers []device.Marker, theirs openCVPose) (ourError, theirError float64) {
-	c := calibration.Calibration{FocalU: p.K[0], FocalV: p.K[4], Centre: vision.Pixel{U: p.K[2], V: p.K[5]}, Distortion: p.D}
-	var seen, ideal []vision.Match
-	for _, marker := range markers {
-		for _, printed := range slices.Concat(p.Markers, p.Board.Markers) {
-			for i := 0; printed.ID == marker.ID && i < len(printed.ObjectPoints)/3; i++ {
-				point := geom.FromArray([3]float64(printed.ObjectPoints[3*i:]))
-				pixel, _ := c.Undistort(marker.Corners[i], lens)
-				seen, ideal = append(seen, vision.Match{Model: point, Image: marker.Corners[i]}), append(ideal, vision.Match{Model: point, Image: pixel})
-			}
-		}
-	}
+func (p photo) reprojection(markers []device.Marker, theirs geom.Pose) (ourError, theirError float64) {
+	seen, ideal := p.matches(markers)
 	errorOf := func(pose geom.Pose) float64 {
 		var errors []float64
 		for _, match := range seen {
 			at := pose.Apply(match.Model)
-			errors = append(errors, distance(c.Project(at.X/at.Z, at.Y/at.Z), match.Image))
+			errors = append(errors, distance(p.calibration().Project(at.X/at.Z, at.Y/at.Z), match.Image))
 		}
 		return rms(errors)
 	}
-	return errorOf(testkit.Must(vision.Solve(lens, ideal)).Pose), errorOf(geom.Pose{Rotation: geom.Exp(geom.FromArray(theirs.Rvec)), Position: geom.FromArray(theirs.Tvec)})
+	return errorOf(testkit.Must(vision.Solve(p.pinhole(), ideal)).Pose), errorOf(theirs)
 }
 
 func TestPhotographsGiveOpenCVsIDsAndNoWorseAPose(t *testing.T) {
-	var expected struct{ Images []photo }
-	if err := json.Unmarshal(testkit.Must(os.ReadFile(publicVision(t, "expected.json"))), &expected); err != nil {
-		t.Fatal(err)
-	}
 	poses := 0
-	for _, p := range expected.Images {
+	for _, p := range photos(t) {
 		dictionary, err := aruco.Lookup(p.Dictionary)
 		if err != nil {
 			continue // one has a dictionary of its own
@@ -102,14 +47,14 @@ func TestPhotographsGiveOpenCVsIDsAndNoWorseAPose(t *testing.T) {
 			continue
 		}
 		t.Logf("%s: %d markers, at most %.2f px from OpenCV's", p.Image, len(found), slices.Max(misses(found, p.markers())))
-		pose := cmp.Or(p.Board.Pose, p.Markers[0].Pose)
-		if pose == nil {
+		if p.pose() == nil {
 			continue
 		}
 		poses++
-		ours, theirsOnOurs := p.reprojection(found, *pose)
-		oursOnTheirs, theirs := p.reprojection(p.markers(), *pose)
-		t.Logf("  px rms on our corners: our pose %.4f, OpenCV's %.4f; on OpenCV's corners: %.4f, %.4f", ours, theirsOnOurs, oursOnTheirs, theirs)
+		ours, theirsOnOurs := p.reprojection(found, p.pose().pose())
+		oursOnTheirs, theirs := p.reprojection(p.markers(), p.pose().pose())
+		t.Logf("  px rms on our corners: our pose %.4f, OpenCV's %.4f; on OpenCV's corners: %.4f, %.4f",
+			ours, theirsOnOurs, oursOnTheirs, theirs)
 		// We fit in undistorted pixels and OpenCV in distorted ones, so the two optima differ by a hair.
 		const hair = 0.001
 		if ours > theirsOnOurs+hair || oursOnTheirs > theirs+hair {

@@ -30,7 +30,8 @@ func dictionaries() []Dictionary {
 		family := fmt.Sprintf("%dx%[1]d", bits)
 		// A smaller dictionary is the start of a larger one.
 		for _, size := range []int{50, 100, 250, 1000} {
-			all = append(all, Dictionary{Name: fmt.Sprintf("%s_%d", family, size), Cells: bits + 2, Size: size, OpenCV: len(all), family: family})
+			name := fmt.Sprintf("%s_%d", family, size)
+			all = append(all, Dictionary{Name: name, Cells: bits + 2, Size: size, OpenCV: len(all), family: family})
 		}
 	}
 	return append(all,

@@ -3,21 +3,17 @@ package aruco
 import (
 	"slices"
 	"testing"
+
+	"falconer/core/testkit"
 )
 
 // The original dictionary is defined by a rule: each row carries two bits of the id.
 func TestTheOriginalDictionaryFollowsItsRule(t *testing.T) {
 	const o, x = true, false
 	words := [4][]bool{{o, x, x, x, x}, {o, x, o, o, o}, {x, o, x, x, o}, {x, o, o, o, x}}
-	d, err := Lookup(" DICT_ARUCO_ORIGINAL")
-	if err != nil {
-		t.Fatal(err)
-	}
+	d := testkit.Must(Lookup(" DICT_ARUCO_ORIGINAL"))
 	for id := 0; id < d.Size; id += 7 {
-		pattern, err := d.Pattern(id)
-		if err != nil {
-			t.Fatal(err)
-		}
+		pattern := testkit.Must(d.Pattern(id))
 		for row := range 5 {
 			if got, want := pattern[row+1][1:6], words[id>>(8-2*row)&3]; !slices.Equal(got, want) {
 				t.Fatalf("marker %d, row %d: %v, want %v", id, row, got, want)

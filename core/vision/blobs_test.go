@@ -104,7 +104,7 @@ func TestNextBrightAgreesWithPlainComparison(t *testing.T) {
 
 func TestRenderedFramesGiveThePose(t *testing.T) {
 	const frames = 20
-	c, d := torchConstellation(t), newDice(15)
+	c, d := torchConstellation(), newDice(15)
 	var misses []float64
 	for range frames {
 		f := d.frame(conditions{hidden: 6, farGlints: 5, nearGlints: 1, ownTorch: true}, d.between(0.5, 1.5))

@@ -114,8 +114,13 @@ func (b *Body) Locate(prior Prior) (fix Fix, markers int, err error) {
 	if !prior.Tracked && b.contradicted(best) {
 		return Fix{}, 0, ErrAmbiguous
 	}
-	p := b.problem(b.match(best.members, best.dropped), best.tilted)
-	if fix, err = p.fix(best.fit); err == nil && best.tilted {
+	matches := b.match(best.members, best.dropped)
+	p := b.levelProblem(matches)
+	if best.tilted {
+		p = freeProblem(b.lens, matches)
+	}
+	fix, err = p.fix(best.fit)
+	if err == nil && best.tilted {
 		err = ErrTilted
 	}
 	return fix, best.members.count(), err
@@ -160,11 +165,12 @@ func (b *Body) grow(seed int, among members) (group, bool) {
 // level target is the likelier. On a track these count for less than a marker's
 // width; with none, they outweigh any distance.
 func (b *Body) doubt(g group, prior Prior) float64 {
-	doubt, unit := g.pose.Position.Norm(), 1000.0
+	const untrackedUnit, trackedUnit = 1000.0, 0.015 // m
+	doubt, unit := g.pose.Position.Norm(), untrackedUnit
 	if prior.Tracked {
 		// One side misread as another leaves the centre in place, and only turns the box.
-		turn := g.pose.Rotation.Transpose().Mul(prior.Pose.Rotation).Angle()
-		doubt, unit = g.pose.Position.Sub(prior.Pose.Position).Norm()+b.reach*turn, 0.015
+		turn := g.pose.Rotation.AngleTo(prior.Pose.Rotation)
+		doubt, unit = g.pose.Position.Sub(prior.Pose.Position).Norm()+b.reach*turn, trackedUnit
 	}
 	if g.members.count() == 1 {
 		doubt += 2 * unit
@@ -178,7 +184,8 @@ func (b *Body) doubt(g group, prior Prior) float64 {
 // contradicted reports whether a lone marker has as good a rival so near that
 // one of the two must be misread.
 func (b *Body) contradicted(best group) bool {
+	const near = 3 // times the body's reach
 	return best.members.count() == 1 && slices.ContainsFunc(b.groups, func(g group) bool {
-		return g.members != best.members && !g.tilted && g.pose.Position.Sub(best.pose.Position).Norm() < 3*b.reach
+		return g.members != best.members && !g.tilted && g.pose.Position.Sub(best.pose.Position).Norm() < near*b.reach
 	})
 }

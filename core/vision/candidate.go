@@ -133,6 +133,5 @@ func (c *Constellation) samePose(a, b geom.Pose) bool {
 
 // within compares two poses by the shift of the markers' centre and the turn.
 func (c *Constellation) within(a, b geom.Pose, shift, angle float64) bool {
-	return a.Apply(c.centre).Sub(b.Apply(c.centre)).Norm() < shift &&
-		a.Rotation.Transpose().Mul(b.Rotation).Angle() < angle
+	return a.Apply(c.centre).Sub(b.Apply(c.centre)).Norm() < shift && a.Rotation.AngleTo(b.Rotation) < angle
 }

@@ -85,11 +85,7 @@ func (c conic) split() (lines [2]geom.Vec3, crossing geom.Vec3, ok bool) {
 	crossing = crossing.Scale(1 / math.Sqrt(-diagonal))
 
 	// Adding the crossing's skew matrix leaves the outer product of the lines.
-	product := geom.Mat3{
-		{c.xx, c.xy - crossing.Z, c.xz + crossing.Y},
-		{c.xy + crossing.Z, c.yy, c.yz - crossing.X},
-		{c.xz - crossing.Y, c.yz + crossing.X, c.zz},
-	}
+	product := geom.Mat3{{c.xx, c.xy, c.xz}, {c.xy, c.yy, c.yz}, {c.xz, c.yz, c.zz}}.Add(geom.Skew(crossing))
 	row, column, largest := 0, 0, 0.0
 	for i := range 3 {
 		for j := range 3 {

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"falconer/core/geom"
+	"falconer/core/testkit"
 )
 
 var effort = flag.Int("effort", 1, "multiplies the trials behind the measured rates")
@@ -71,17 +72,12 @@ func (f frame) wrong(fix Fix) bool {
 	return miss > 0.05*f.truth.Position.Norm() || degreesApart(fix.Pose, f.truth) > 10
 }
 
-func torchConstellation(tb testing.TB) *Constellation {
-	tb.Helper()
-	c, err := NewConstellation(torchLens, torchMarkers)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return c
+func torchConstellation() *Constellation {
+	return testkit.Must(NewConstellation(torchLens, torchMarkers))
 }
 
 func TestLocateRates(t *testing.T) {
-	c := torchConstellation(t)
+	c := torchConstellation()
 	for _, row := range []struct {
 		name string
 		conditions
@@ -127,7 +123,7 @@ func TestLocateRates(t *testing.T) {
 }
 
 func TestLocateRefusesGlintsAlone(t *testing.T) {
-	c := torchConstellation(t)
+	c := torchConstellation()
 	for _, row := range []struct {
 		conditions
 		mostAccepted float64
@@ -167,7 +163,7 @@ func TestLocateLabelsMarkersAndMarksTheHidden(t *testing.T) {
 	f := workingFrame()
 	blobs := []Pixel{{U: 90, V: 70}, f.blobs[5], f.blobs[0], f.blobs[4], f.blobs[1], f.blobs[3]}
 	for _, hint := range []*geom.Pose{nil, &f.truth} {
-		fix, got, err := torchConstellation(t).Locate(blobs, f.down, hint)
+		fix, got, err := torchConstellation().Locate(blobs, f.down, hint)
 		if want := []int{2, 4, -1, 5, 3, 1}; err != nil || fix.Points != 5 || f.wrong(fix) || !slices.Equal(got, want) {
 			t.Errorf("got %v, %v; want %v", got, err, want)
 		}
@@ -180,7 +176,7 @@ func TestLocateOutgrowsAWrongHint(t *testing.T) {
 	elsewhere := f.truth.Mul(geom.Pose{Rotation: geom.Identity(), Position: geom.V(0.5, 0, 0)})
 	behind := geom.Pose{Rotation: f.truth.Rotation, Position: f.truth.Position.Scale(-1)}
 	for name, hint := range map[string]geom.Pose{"backward": backward, "elsewhere": elsewhere, "behind": behind, "zero": {}} {
-		fix, got, err := torchConstellation(t).Locate(f.blobs, f.down, &hint)
+		fix, got, err := torchConstellation().Locate(f.blobs, f.down, &hint)
 		if err != nil || f.wrong(fix) || !slices.Equal(got, f.labels) {
 			t.Errorf("%s: got %v, %v", name, got, err)
 		}
@@ -188,7 +184,7 @@ func TestLocateOutgrowsAWrongHint(t *testing.T) {
 }
 
 func TestABackwardHintRarelySurvives(t *testing.T) {
-	c := torchConstellation(t)
+	c := torchConstellation()
 	for hiddenCount := range 2 {
 		d := newDice(17)
 		trials, wrong := 200**effort, 0
@@ -213,7 +209,7 @@ func TestLocateRefusesWhatItCannotTell(t *testing.T) {
 	for _, match := range newDice(11).observe(torchLens, twin, torchMarkers, noisePx) {
 		twoTargets = append(twoTargets, match.Image)
 	}
-	c := torchConstellation(t)
+	c := torchConstellation()
 	if _, _, err := c.Locate(twoTargets, f.down, nil); !errors.Is(err, ErrAmbiguous) {
 		t.Errorf("two targets: %v", err)
 	}
@@ -257,7 +253,7 @@ func TestConstellationRefusesBadInput(t *testing.T) {
 		"downward": {blobs: f.blobs},
 		"hint":     {blobs: f.blobs, down: f.down, hint: &geom.Pose{Position: geom.Down(math.NaN())}},
 	} {
-		_, _, err := torchConstellation(t).Locate(bad.blobs, bad.down, bad.hint)
+		_, _, err := torchConstellation().Locate(bad.blobs, bad.down, bad.hint)
 		check(err, want)
 	}
 }
@@ -278,7 +274,7 @@ func BenchmarkLocate(b *testing.B) {
 		{"absent, 4 glints, own torch", conditions{hinted: true, hidden: 6, farGlints: 4, ownTorch: true}},
 	} {
 		b.Run(row.name, func(b *testing.B) {
-			c, d := torchConstellation(b), newDice(13)
+			c, d := torchConstellation(), newDice(13)
 			frames := make([]frame, 64)
 			for i := range frames {
 				frames[i] = d.frame(row.conditions, d.between(0.5, 2.5))

@@ -191,7 +191,7 @@ func (s shape) poseFromControls(seen [4]geom.Vec3) geom.Pose {
 			seen[i] = seen[i].Scale(-1)
 		}
 	}
-	inCamera := frameAlong(seen[1].Sub(seen[0]), seen[2].Sub(seen[0]))
-	rotation := inCamera.Mul(frameAlong(s.axes[0], s.axes[1]).Transpose())
+	inCamera := geom.FromForward(seen[1].Sub(seen[0]), seen[2].Sub(seen[0]))
+	rotation := inCamera.Mul(geom.FromForward(s.axes[0], s.axes[1]).Transpose())
 	return geom.Pose{Rotation: rotation, Position: seen[0].Sub(rotation.Apply(s.centre))}
 }

@@ -14,8 +14,6 @@ type Fix struct {
 	Pose geom.Pose
 	// Points is how many matches the pose rests on.
 	Points int
-	// ResidualPx is the rms distance between the seen and reprojected points.
-	ResidualPx float64
 	// Covariance, in m², is that of Pose.Position in the camera frame for 1 px
 	// of noise on each image coordinate. Scale it by the real noise's variance.
 	Covariance geom.Mat3

@@ -10,7 +10,7 @@ import (
 const (
 	cornerVariancePx2 = 0.25 // of each coordinate, from a good detector
 
-	// A fit is refused only when a poor detector and labels stuck on by hand cannot explain it.
+	// A fit is refused only when a poor detector and carelessly stuck labels cannot explain it.
 	poorNoisePx    = 2.0
 	labelTolerance = 0.0007 // m
 
@@ -61,9 +61,13 @@ func (b *Body) withoutBadCorner(whole group) (group, bool) {
 	}
 	best, rivalCost := whole, whole.cost
 	for corner := first; corner <= last; corner++ {
-		if rest, ok := b.fitGroup(whole.members, corner); ok && rest.cost < best.cost {
+		rest, ok := b.fitGroup(whole.members, corner)
+		if !ok {
+			continue
+		}
+		if rest.cost < best.cost {
 			best, rivalCost = rest, best.cost
-		} else if ok {
+		} else {
 			rivalCost = min(rivalCost, rest.cost)
 		}
 	}
@@ -80,7 +84,7 @@ func (b *Body) fitGroup(m members, dropped int) (group, bool) {
 	found := group{members: m, dropped: dropped}
 	start, ok := uprightStart(b.lens, matches, levelFrame(b.down))
 	if ok {
-		p := b.problem(matches, false)
+		p := b.levelProblem(matches)
 		found.fit, ok = p.refine(start)
 	}
 	found.tilted = ok && b.leans(found.pose)
@@ -88,11 +92,19 @@ func (b *Body) fitGroup(m members, dropped int) (group, bool) {
 	if len(matches) < MinMatches {
 		return found, ok && !found.tilted
 	}
+	// A free pose cannot gain more than the whole cost, which is often too little to count.
+	if ok && !found.tilted && found.cost <= tiltEvidence*cornerVariancePx2 {
+		return found, true
+	}
 	free, freeOK := b.fitFree(matches)
-	if freeOK && (!ok || found.tilted || b.leans(free.pose) && found.cost-free.cost > tiltEvidence*noiseOf(free, len(matches))) {
+	if !freeOK {
+		return found, ok
+	}
+	clearlyTilted := b.leans(free.pose) && found.cost-free.cost > tiltEvidence*noiseOf(free, len(matches))
+	if !ok || found.tilted || clearlyTilted {
 		found.fit, found.tilted = free, b.leans(free.pose)
 	}
-	return found, ok || freeOK
+	return found, true
 }
 
 // fitFree refines each pose that three far-apart corners allow.
@@ -108,11 +120,9 @@ func (b *Body) fitFree(matches []Match) (best fit, found bool) {
 	return best, found
 }
 
-func (b *Body) problem(matches []Match, tilted bool) problem {
-	if tilted {
-		return freeProblem(b.lens, matches)
-	}
-	return leaningProblem(b.lens, matches, b.down, cornerVariancePx2/(usualLean*usualLean))
+// levelProblem lets the body lean, with usualLean as one standard deviation.
+func (b *Body) levelProblem(matches []Match) problem {
+	return problem{lens: b.lens, matches: matches, down: b.down, leanWeight: cornerVariancePx2 / (usualLean * usualLean)}
 }
 
 func (b *Body) leans(pose geom.Pose) bool {
@@ -151,8 +161,8 @@ func (b *Body) worstCorner(g group) (worst int) {
 
 func (b *Body) couldBeOne(m members) bool {
 	for i, s := range b.sightings {
-		for j := 0; j < i && m.has(i); j++ {
-			if m.has(j) && !s.couldJoin(b.sightings[j]) {
+		for j := range i {
+			if m.has(i) && m.has(j) && !s.couldJoin(b.sightings[j]) {
 				return false
 			}
 		}

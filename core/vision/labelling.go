@@ -12,8 +12,8 @@ type blobSet uint32
 // choices holds the blobs that each marker may be.
 type choices [MaxMarkers]blobSet
 
-// maxLabellings bounds the refinements in one search. Only
-// a dense knot of blobs reaches it, and that frame is refused as ambiguous.
+// maxLabellings bounds the refinements in one search. Only a dense knot of
+// blobs reaches it, and that frame is refused as ambiguous.
 const maxLabellings = 2000
 
 // gatePx is how far from its predicted place a marker's blob may be, when the

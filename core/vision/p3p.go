@@ -18,19 +18,13 @@ func newTriangle(a, b, c geom.Vec3) triangle {
 	return triangle{
 		centre: a.Add(b).Add(c).Scale(1.0 / 3),
 		sides:  squaredSides(a, b, c),
-		toOwn:  frameAlong(b.Sub(a), c.Sub(a)).Transpose(),
+		toOwn:  geom.FromForward(b.Sub(a), c.Sub(a)).Transpose(),
 	}
 }
 
 func squaredSides(a, b, c geom.Vec3) geom.Vec3 {
 	bc, ac, ab := c.Sub(b), c.Sub(a), b.Sub(a)
 	return geom.V(bc.Dot(bc), ac.Dot(ac), ab.Dot(ab))
-}
-
-// frameAlong returns the rotation with x along first and y toward second.
-func frameAlong(first, second geom.Vec3) geom.Mat3 {
-	x, z := first.Unit(), first.Cross(second).Unit()
-	return geom.FromColumns(x, z.Cross(x), z)
 }
 
 // poses appends the poses, at most four, that put the corners on three unit rays.
@@ -80,7 +74,7 @@ func (t *triangle) appendPose(poses []geom.Pose, rays [3]geom.Vec3, ranges geom.
 		return poses
 	}
 	scale := math.Copysign(math.Sqrt(scaleSquared), ranges.X)
-	rotation := frameAlong(b.Sub(a).Scale(scale), c.Sub(a).Scale(scale)).Mul(t.toOwn)
+	rotation := geom.FromForward(b.Sub(a).Scale(scale), c.Sub(a).Scale(scale)).Mul(t.toOwn)
 	centre := a.Add(b).Add(c).Scale(scale / 3)
 	return append(poses, geom.Pose{Rotation: rotation, Position: centre.Sub(rotation.Apply(t.centre))})
 }

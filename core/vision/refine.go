@@ -17,18 +17,11 @@ type problem struct {
 	hopelessCost float64
 	// leanWeight, in px² for each rad², pulls the target's z axis toward down.
 	leanWeight float64
-	down       geom.Vec3
+	down       geom.Vec3 // a unit vector
 }
 
 func freeProblem(lens Lens, matches []Match) problem {
 	return problem{lens: lens, matches: matches}
-}
-
-// leaningProblem lets the target lean away from down, a unit vector, at a cost.
-func leaningProblem(lens Lens, matches []Match, down geom.Vec3, weight float64) problem {
-	p := freeProblem(lens, matches)
-	p.down, p.leanWeight = down, weight
-	return p
 }
 
 // fit is a pose and its sum of squared pixel errors, with the cost of its lean.
@@ -39,7 +32,8 @@ type fit struct {
 
 // evaluate returns false when the pose is not finite or puts a point behind the lens.
 func (p *problem) evaluate(pose geom.Pose) (fit, bool) {
-	cost := p.leanCost(pose)
+	lean := pose.Rotation.Column(2).Sub(p.down)
+	cost := p.leanWeight * lean.Dot(lean)
 	for _, match := range p.matches {
 		point := pose.Apply(match.Model)
 		if point.Z < nearestDepth {
@@ -50,11 +44,6 @@ func (p *problem) evaluate(pose geom.Pose) (fit, bool) {
 	return fit{pose: pose, cost: cost}, cost < math.MaxFloat64
 }
 
-func (p *problem) leanCost(pose geom.Pose) float64 {
-	lean := pose.Rotation.Column(2).Sub(p.down)
-	return p.leanWeight * lean.Dot(lean)
-}
-
 // linearise returns the normal equations at a pose: JᵀJ and Jᵀ(seen − reprojected).
 func (p *problem) linearise(pose geom.Pose) (normal symmetric, gradient [6]float64) {
 	for _, match := range p.matches {
@@ -62,8 +51,8 @@ func (p *problem) linearise(pose geom.Pose) (normal symmetric, gradient [6]float
 		point := arm.Add(pose.Position)
 		image := p.lens.pinhole(point)
 		scale := p.lens.Focal / point.Z
-		u := p.jacobianRow(arm, geom.V(scale, 0, -scale*point.X/point.Z))
-		v := p.jacobianRow(arm, geom.V(0, scale, -scale*point.Y/point.Z))
+		u := jacobianRow(arm, geom.V(scale, 0, -scale*point.X/point.Z))
+		v := jacobianRow(arm, geom.V(0, scale, -scale*point.Y/point.Z))
 		for i := range poseUnknowns {
 			gradient[i] += u[i]*(match.Image.U-image.U) + v[i]*(match.Image.V-image.V)
 			for j := range i + 1 {
@@ -73,7 +62,7 @@ func (p *problem) linearise(pose geom.Pose) (normal symmetric, gradient [6]float
 	}
 	if p.leanWeight > 0 {
 		z := pose.Rotation.Column(2)
-		pull, stiffness := z.Cross(p.down).Array(), geom.Identity().Add(geom.Outer(z, z.Scale(-1)))
+		pull, stiffness := z.Cross(p.down).Array(), geom.Flattening(z)
 		for i := range pull {
 			gradient[3+i] += p.leanWeight * pull[i]
 			for j := range i + 1 {
@@ -85,14 +74,14 @@ func (p *problem) linearise(pose geom.Pose) (normal symmetric, gradient [6]float
 }
 
 // jacobianRow extends an image coordinate's slope by position to all the unknowns.
-func (p *problem) jacobianRow(arm, slope geom.Vec3) [6]float64 {
+func jacobianRow(arm, slope geom.Vec3) [6]float64 {
 	turn := arm.Cross(slope)
 	return [6]float64{slope.X, slope.Y, slope.Z, turn.X, turn.Y, turn.Z}
 }
 
 // moved applies a step. The points' centre moves in a straight line, so that
 // long steps stay good when the target's origin is far from its points.
-func (p *problem) moved(pose geom.Pose, step [6]float64, centre geom.Vec3) geom.Pose {
+func moved(pose geom.Pose, step [6]float64, centre geom.Vec3) geom.Pose {
 	turn := geom.V(step[3], step[4], step[5])
 	arm := pose.Rotation.Apply(centre)
 	newCentre := pose.Position.Add(arm).Add(geom.V(step[0], step[1], step[2])).Add(turn.Cross(arm))
@@ -131,7 +120,7 @@ func (p *problem) refine(start geom.Pose) (fit, bool) {
 		if p.hopelessCost > 0 && damping == 0 && best.cost-forecastSlack*expectedGain > p.hopelessCost {
 			return fit{}, false
 		}
-		trial, ok := p.evaluate(p.moved(best.pose, step, centre))
+		trial, ok := p.evaluate(moved(best.pose, step, centre))
 		improved := ok && trial.cost < best.cost
 		if improved {
 			best = trial
@@ -156,8 +145,7 @@ func (p *problem) fix(found fit) (Fix, error) {
 	if !ok {
 		return Fix{}, errNoPose
 	}
-	imageCost := max(found.cost-p.leanCost(found.pose), 0)
-	fix := Fix{Pose: found.pose, Points: len(p.matches), ResidualPx: math.Sqrt(imageCost / float64(len(p.matches)))}
+	fix := Fix{Pose: found.pose, Points: len(p.matches)}
 	for i := range 3 {
 		var unit [6]float64
 		unit[i] = 1

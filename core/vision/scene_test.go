@@ -78,7 +78,7 @@ func squareCorners(count int) []geom.Vec3 {
 }
 
 func degreesApart(a, b geom.Pose) float64 {
-	return geom.Degrees(a.Rotation.Transpose().Mul(b.Rotation).Angle())
+	return geom.Degrees(a.Rotation.AngleTo(b.Rotation))
 }
 
 // accuracy gathers the errors of fixes.

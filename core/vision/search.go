@@ -128,12 +128,15 @@ func (c *Constellation) grow(s *seed, blobs [3]int, rays [3]geom.Vec3, leastPoin
 		for i := 0; i < len(c.markers) && missing <= mostHidden; i++ {
 			if corner := slices.Index(s.markers[:], i); corner >= 0 {
 				options[i] = 1 << blobs[corner]
-			} else if options[i] = c.blobsNear(pose.Apply(c.markers[i]), gate) &^ seeded; options[i] == 0 {
+				continue
+			}
+			options[i] = c.blobsNear(pose.Apply(c.markers[i]), gate) &^ seeded
+			if options[i] == 0 {
 				missing++
 			}
 		}
-		for ; missing <= mostHidden; missing++ {
-			c.eachLabelling(&options, missing, func(l labels) { c.consider(l, pose) })
+		for hiddenCount := missing; hiddenCount <= mostHidden; hiddenCount++ {
+			c.eachLabelling(&options, hiddenCount, func(l labels) { c.consider(l, pose) })
 		}
 	}
 }

@@ -26,7 +26,8 @@ func Solve(lens Lens, matches []Match) (Fix, error) {
 		try(start)
 	}
 	// With few points EPnP's null space is too wide to trust alone.
-	if len(matches) < 6 {
+	const enoughForEPnP = 6
+	if len(matches) < enoughForEPnP {
 		for _, start := range triplePoses(lens, matches, nil) {
 			try(start)
 		}
@@ -51,10 +52,6 @@ func triplePoses(lens Lens, matches []Match, poses []geom.Pose) []geom.Pose {
 // about the line of sight. From afar the two give the same image.
 func otherTilt(pose geom.Pose, shape shape) geom.Pose {
 	centre := pose.Apply(shape.centre)
-	rotation := reflection(centre.Unit()).Mul(pose.Rotation).Mul(reflection(shape.axes[2]))
+	rotation := geom.Reflection(centre.Unit()).Mul(pose.Rotation).Mul(geom.Reflection(shape.axes[2]))
 	return geom.Pose{Rotation: rotation, Position: centre.Sub(rotation.Apply(shape.centre))}
-}
-
-func reflection(normal geom.Vec3) geom.Mat3 {
-	return geom.Identity().Add(geom.Outer(normal, normal.Scale(-2)))
 }

@@ -82,8 +82,9 @@ func TestSolveTakesTheBetterTiltOfASquare(t *testing.T) {
 		p := freeProblem(parcelLens, matches)
 		nearTruth, _ := p.refine(truth)
 		fix, err := Solve(parcelLens, matches)
-		if cost := fix.ResidualPx * fix.ResidualPx * float64(fix.Points); err != nil || cost > nearTruth.cost+0.05 {
-			t.Fatalf("trial %d: cost %.3f, %v; the planted basin has %.3f", trial, cost, err, nearTruth.cost)
+		solved, inFront := p.evaluate(fix.Pose)
+		if err != nil || !inFront || solved.cost > nearTruth.cost+0.05 {
+			t.Fatalf("trial %d: cost %.3f, %v; the planted basin has %.3f", trial, solved.cost, err, nearTruth.cost)
 		}
 	}
 }

@@ -8,12 +8,11 @@ import (
 
 // levelFrame returns a rotation whose third column is the unit vector down.
 func levelFrame(down geom.Vec3) geom.Mat3 {
-	across := geom.V(1, 0, 0)
-	if math.Abs(down.X) > 0.7 {
-		across = geom.V(0, 1, 0)
+	const nearlyParallel = 0.7 // the cosine of about 45°
+	if math.Abs(down.X) > nearlyParallel {
+		return geom.FromDown(down, geom.V(0, 1, 0))
 	}
-	right := down.Cross(across).Unit()
-	return geom.FromColumns(right.Cross(down), right, down)
+	return geom.FromDown(down, geom.V(1, 0, 0))
 }
 
 // uprightStart minimises the distances from the points to their rays. With
@@ -25,8 +24,7 @@ func uprightStart(lens Lens, matches []Match, level geom.Mat3) (geom.Pose, bool)
 	centre := modelCentre(matches)
 	var offRaySum, coupling, cost geom.Mat3
 	for _, match := range matches {
-		ray := level.Unapply(lens.Ray(match.Image))
-		offRay := geom.Identity().Add(geom.Outer(ray, ray.Scale(-1)))
+		offRay := geom.Flattening(level.Unapply(lens.Ray(match.Image)))
 		m := match.Model.Sub(centre)
 		turned := geom.Mat3{{m.X, -m.Y, 0}, {m.Y, m.X, 0}, {0, 0, m.Z}}
 		miss := offRay.Mul(turned)
