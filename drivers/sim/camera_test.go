@@ -9,6 +9,7 @@ import (
 	"falconer/core/device"
 	"falconer/core/geom"
 	"falconer/core/mission"
+	"falconer/core/testkit"
 	"falconer/core/vision"
 )
 
@@ -85,7 +86,8 @@ func TestWhatHidesAMarker(t *testing.T) {
 			t.Errorf("%s: %d markers, want %d", c.name, got, c.want)
 		}
 		if c.name == "behind a pad" {
-			if s.downCamera.jaws = nil; s.markersInView() <= c.want {
+			s.downCamera.jaws = nil
+			if s.markersInView() <= c.want {
 				t.Error("without the jaws the markers are still hidden")
 			}
 		}
@@ -128,9 +130,7 @@ func TestTorchCameraShowsTheTargetToTheRealSolver(t *testing.T) {
 		s.unstow()
 		s.tipTo(s.targets[0], geom.Vec3{})
 		solver, err := vision.NewConstellation(s.profile.TorchCamera.Lens(), s.profile.Torch.TargetMarkers())
-		if err != nil {
-			t.Fatal(err)
-		}
+		testkit.Check(t, err)
 		eye := s.pose().Mul(s.torchCamera.mount)
 		found := 0.0
 		s.film(1, func(frame device.Frame) {

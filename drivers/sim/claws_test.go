@@ -11,7 +11,8 @@ import (
 )
 
 func walkPlan(distance float64) mission.Plan {
-	return bench(mission.Phase{Kind: mission.SwitchClaws, Claws: device.ClawsHyperextended}, mission.Phase{Kind: mission.Walk, Distance: distance})
+	extend := mission.Phase{Kind: mission.SwitchClaws, Claws: device.ClawsHyperextended}
+	return bench(extend, mission.Phase{Kind: mission.Walk, Distance: distance})
 }
 
 // walk steps the legs by the station's own odometry until they stand or fall.

@@ -45,9 +45,9 @@ func TestFaultNeedsItsDevice(t *testing.T) {
 func TestFaultsShowAtTheStation(t *testing.T) {
 	stale := func(s *story) bool { return !s.readings.Autopilot.Motion.Fresh(s.clock, 300*time.Millisecond) }
 	for _, c := range []struct {
-		name   string
-		shows  func(s *story) bool
-		passes bool
+		name  string
+		shows func(s *story) bool
+		ends  bool // within 7 s
 	}{
 		{"takeover", func(s *story) bool { return s.readings.Autopilot.Status.Value.Mode == device.ModeOther }, false},
 		{"estimator-jump", func(s *story) bool {
@@ -71,8 +71,9 @@ func TestFaultsShowAtTheStation(t *testing.T) {
 			s.takeOff()
 			s.until("it shows", 12, func() bool { return c.shows(s) })
 			wantBetween(t, "when it showed", (s.clock - staged).Seconds(), 10, 11.5)
-			if s.run(7); c.shows(s) == c.passes {
-				t.Errorf("7 s later it shows: %v", c.passes)
+			s.run(7)
+			if c.shows(s) == c.ends {
+				t.Errorf("7 s later it shows: %v", c.ends)
 			}
 		})
 	}
@@ -101,13 +102,15 @@ func TestTorchFaults(t *testing.T) {
 	s := burning("flame-out@3")
 	wantBetween(t, "the flame's life", s.until("it is out", 3, func() bool { return !s.torch.lit }), 2.49, 2.52)
 	s.ignite()
-	if s.run(5); !s.torch.lit {
+	s.run(5)
+	if !s.torch.lit {
 		t.Error("the flame went out twice")
 	}
 
 	s = burning("valve-stuck@0")
 	s.commands.Torch = device.TorchCommand{Prove: true}
-	if s.run(2); !s.torch.lit {
+	s.run(2)
+	if !s.torch.lit {
 		t.Error("the proof hides a stuck main valve")
 	}
 	s.commands.Torch.Prove = false
@@ -123,7 +126,8 @@ func TestTorchFaults(t *testing.T) {
 	s.wantUnsafe("the valve is open")
 
 	s = burning("torch-loss@1")
-	wantBetween(t, "when the watchdog closed the valve", s.until("it is closed", 1, func() bool { return !s.readings.Torch.Value.Valve }), 0.72, 0.8)
+	closedAfter := s.until("it is closed", 1, func() bool { return !s.readings.Torch.Value.Valve })
+	wantBetween(t, "when the watchdog closed the valve", closedAfter, 0.72, 0.8)
 	s.wantSuccess()
 }
 

@@ -11,6 +11,7 @@ import (
 	"falconer/core/geom"
 	"falconer/core/mission"
 	"falconer/core/profile"
+	"falconer/core/testkit"
 	"falconer/drivers/link"
 	"falconer/drivers/rig"
 )
@@ -48,9 +49,7 @@ type story struct {
 func loadProfile(t testing.TB, vehicle string, sets ...string) *profile.Profile {
 	t.Helper()
 	p, err := configs.LoadProfile(configs.Options{Vehicle: vehicle, Sets: sets})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, err)
 	return p
 }
 
@@ -63,19 +62,13 @@ func (u setup) begin(t testing.TB, plan mission.Plan) *story {
 	var faults []Fault
 	for _, text := range u.faults {
 		fault, err := ParseFault(text)
-		if err != nil {
-			t.Fatal(err)
-		}
+		testkit.Check(t, err)
 		faults = append(faults, fault)
 	}
 	world, err := New(p, u.seed, faults)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, err)
 	devices, err := rig.New(p, func(name device.Name, _ string) (link.Port, error) { return world.Port(name), nil })
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, err)
 	s := &story{TB: t, World: world, rig: devices, scripted: u.scripted}
 	s.run(2)
 	s.Stage(plan)

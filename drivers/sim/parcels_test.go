@@ -172,7 +172,8 @@ func TestHandCarriesTheBenchGrab(t *testing.T) {
 	s.wantSuccess()
 	s.until("it is set down", 20, func() bool { return s.hand == nil })
 	s.run(1)
-	if s.wantSuccess(); !s.onGround() {
+	s.wantSuccess()
+	if !s.onGround() {
 		t.Error("the vehicle is not on the ground")
 	}
 }

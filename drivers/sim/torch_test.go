@@ -126,7 +126,8 @@ func TestRelay(t *testing.T) {
 	s.until("the target signals", 30, func() bool { return s.readings.Torch.Value.TargetLit })
 	s.commands.Torch.Valve = false
 	s.land(geom.Vec3{})
-	if s.wantSuccess(); s.readings.Torch.Value.TargetLit {
+	s.wantSuccess()
+	if s.readings.Torch.Value.TargetLit {
 		t.Error("the target is heard from 11 m")
 	}
 }

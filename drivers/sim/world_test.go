@@ -12,6 +12,7 @@ import (
 	"falconer/core/device"
 	"falconer/core/geom"
 	"falconer/core/mission"
+	"falconer/core/testkit"
 )
 
 var everything = flight(phaseAt(mission.Grasp, 0, 0, 1), phaseAt(mission.GetFire, 2, 0, 1.5), phaseAt(mission.Perch, 8, 0, 1))
@@ -109,9 +110,7 @@ func TestFollowSmoothsCoarsePosesWithoutLag(t *testing.T) {
 	p := loadProfile(t, "courier")
 	p.Autopilot.Link = ""
 	w, err := New(p, 1, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, err)
 	truth := func(at time.Duration) (position, velocity geom.Vec3, heading float64) {
 		sin, cos := math.Sincos(at.Seconds())
 		return geom.V(1-cos, 0, cos-1), geom.V(sin, 0, -sin), 1 - cos
@@ -160,5 +159,20 @@ func BenchmarkSecondOfFlight(b *testing.B) {
 				s.run(1)
 			}
 		})
+	}
+}
+
+func TestOnlyARunThatStartsOnTheGroundGetsAFullBattery(t *testing.T) {
+	for _, flying := range []bool{false, true} {
+		s := setup{vehicle: "courier"}.begin(t, flight())
+		if flying {
+			s.takeOff()
+		}
+		s.autopilot.DrainBattery()
+		s.Stage(flight())
+		s.run(2)
+		if percent := s.readings.Autopilot.Battery.Value.Percent; percent > 90 == flying {
+			t.Errorf("%v%% is left, with flying %t", percent, flying)
+		}
 	}
 }

@@ -1,27 +1,13 @@
 package trials
 
 import (
-	"fmt"
-	"slices"
 	"testing"
 	"time"
 
 	"falconer/core/device"
-	"falconer/core/station"
 	"falconer/core/view"
 	"falconer/drivers/sim"
 )
-
-func (s *story) alarmed(cause string) bool {
-	return slices.ContainsFunc(s.station.Snapshot().Alarms, func(alarm view.Alarm) bool { return alarm.Cause == cause })
-}
-
-func (s *story) strike(fault string) {
-	s.t.Helper()
-	if _, err := s.vehicle.World.Strike(fault); err != nil {
-		s.t.Fatal(err)
-	}
-}
 
 // untilAlarm waits for the cause to be in force and in the journal.
 func (s *story) untilAlarm(cause string) {
@@ -29,9 +15,7 @@ func (s *story) untilAlarm(cause string) {
 	for end := s.now + 2*time.Minute; !s.alarmed(cause); s.step() {
 		s.expect(s.now < end && s.status().Running, "the alarm %q", cause)
 	}
-	s.expect(slices.ContainsFunc(s.station.Snapshot().Messages, func(m view.Message) bool {
-		return m.From == "station" && m.Severity == device.Alarm
-	}), "the alarm in the journal")
+	s.expect(s.journalHasAlarm(), "the alarm in the journal")
 }
 
 func TestEveryFaultRaisesItsAlarm(t *testing.T) {
@@ -78,7 +62,7 @@ func TestEveryFaultRaisesItsAlarm(t *testing.T) {
 			s := newStory(t, setup{mission: want.mission})
 			s.flyUntil(want.during)
 			s.ask(view.Auto)
-			s.expect(len(s.station.Snapshot().Alarms) == 0, "no alarm before the fault: %v", s.station.Snapshot().Alarms)
+			s.expect(len(s.snapshot().Alarms) == 0, "no alarm before the fault: %v", s.snapshot().Alarms)
 			s.strike(fault)
 			s.untilAlarm(want.cause)
 		})
@@ -89,7 +73,7 @@ func TestATourWithNoFaultRaisesNoAlarm(t *testing.T) {
 	onBothAutopilots(t, func(t *testing.T, sets []string) {
 		s := newStory(t, setup{mission: "tour", sets: sets})
 		s.finish()
-		for _, m := range s.station.Snapshot().Messages {
+		for _, m := range s.snapshot().Messages {
 			s.expect(m.Severity != device.Alarm, "no alarm, not %q", m.Text)
 		}
 	})
@@ -107,14 +91,14 @@ func TestAlarmsClearAsTheTableSays(t *testing.T) {
 	s.strike("estimator-jump")
 	s.strike("pilot-takeover")
 	s.wait(3 * time.Second)
-	alarms := s.station.Snapshot().Alarms
+	alarms := s.snapshot().Alarms
 	s.expect(len(alarms) == 2 && alarms[0].Cause == "take-over", "two alarms, the graver first: %v", alarms)
 	s.ask(view.Resume)
 	s.wait(time.Second)
 	s.expect(!s.alarmed("take-over") && s.alarmed("estimator jump"), "resume to clear only its own")
 	s.ask(view.Next)
 	s.wait(5 * time.Second)
-	s.expect(len(s.station.Snapshot().Alarms) == 0, "the next phase to clear the other")
+	s.expect(len(s.snapshot().Alarms) == 0, "the next phase to clear the other")
 }
 
 func TestAnOperatorCanOverruleTheReturnForALowBattery(t *testing.T) {
@@ -143,7 +127,7 @@ func TestABoardResetNeverOpensALoadedGripper(t *testing.T) {
 	s.strike("board-reset")
 	s.untilAlarm("lost board")
 	s.wait(5 * time.Second)
-	s.expect(s.said("was reset") && !s.alarmed("lost board") && s.station.Snapshot().Gripper.Held, "the reset to be reported, and the parcel kept")
+	s.expect(s.said("was reset") && !s.alarmed("lost board") && s.snapshot().Gripper.Held, "the reset to be reported, and the parcel kept")
 	s.ask(view.Next)
 	s.flyTo("release")
 	s.eachTick = nil
@@ -151,113 +135,13 @@ func TestABoardResetNeverOpensALoadedGripper(t *testing.T) {
 	s.endsSafely(view.OutcomeComplete)
 }
 
-func TestTheSafetyValveStopsTheGasOfAStuckOne(t *testing.T) {
-	s := newStory(t, setup{mission: "get-fire", faults: []string{"valve-stuck@0"}})
-	s.flyUntil("taking the flame")
-	s.ask(view.Auto)
-	s.untilAlarm("stuck valve")
-	s.ask(view.Return)
-	s.endsSafely("returned on request")
-	s.refused(view.Arm, "does not close")
-
-	s = newStory(t, setup{mission: "get-fire", faults: []string{"valve-stuck@0"}})
-	s.flyUntil("closing the gas and stowing the arm")
-	s.expect(s.commands.Torch.Prove, "a proof")
-	s.ask(view.GasOff)
-	s.expect(!s.commands.Torch.Prove && !s.commands.Torch.Valve, "gas-off to close both valves at once")
-
-	single := setup{mission: "get-fire", sets: []string{"torch.safety_valve=false"}, faults: []string{"valve-stuck@0"}}
-	s.expect(!runTrial(t, single, "").Safe, "a burner with one valve to be unsafe")
-}
-
-func TestARestartOnAPerchLeavesItAndLandsBesideIt(t *testing.T) {
-	onBothAutopilots(t, func(t *testing.T, sets []string) {
-		c := setup{mission: "perch", sets: sets}
-		s := newStory(t, c)
-		s.flyTo("unperch")
-		perch := s.readings.Autopilot.Motion.Value.Position
-		s.restart(c)
-		s.wait(2 * time.Second)
-		s.expect(s.station.Snapshot().Claw.OnPerch && s.status().Mission == "leave the perch", "the perch to be noticed")
-		s.finish()
-		s.endsSafely(view.OutcomeComplete)
-		away := s.readings.Autopilot.Motion.Value.Position.Sub(perch)
-		s.expect(away.Level().Norm() > 1.5 && away.Z > 1, "a landing on the ground beside it")
-		s.expect(s.status().Mission == "perch", "the selected mission to be back")
-	})
-}
-
-func TestAVehicleThatLosesItsPositionHalfPerchedLiftsClear(t *testing.T) {
-	s := newStory(t, setup{mission: "perch"})
-	s.flyUntil("unloading the thrust")
-	var steepest float64
-	s.strike("pose-freeze")
-	s.onWrite = func(c *device.Commands) { steepest = min(steepest, c.Flight.Setpoint.Velocity.Z) }
-	s.untilAlarm("stale navigation")
-	s.wait(10 * time.Second)
-	s.expect(steepest < 0, "a climb before the hold")
-	s.expect(s.readings.Autopilot.Status.Value.Mode == device.ModeHold && s.vehicle.World.Verdict().Safe, "a safe hover in the autopilot's hold")
-}
-
-func TestALinkLostWhileLeavingAPerchEndsClearOfIt(t *testing.T) {
-	for _, after := range []time.Duration{time.Second, 1300 * time.Millisecond} {
-		s := newStory(t, setup{mission: "perch", vehicle: "lab"})
-		s.flyTo("unperch")
-		s.flyUntil("spinning up")
-		s.wait(after)
-		s.strike("link-loss")
-		s.until("the link", func(now view.Status) bool { return now.Next == view.Resume })
-		s.ask(view.Resume)
-		s.wait(5 * time.Second)
-		s.ask(view.Return)
-		s.endsSafely("returned on request")
-	}
-}
-
-func TestAGustPutsALandingOff(t *testing.T) {
-	onBothAutopilots(t, func(t *testing.T, sets []string) {
-		for _, height := range []float64{0.7, 0.35, 0.15} {
-			t.Run(fmt.Sprint(height), func(t *testing.T) {
-				s := newStory(t, setup{mission: "parcel", vehicle: "lab", sets: sets})
-				s.flyTo("approach")
-				s.ask(view.Land)
-				s.until("the last of the descent", func(view.Status) bool { return s.flightView().HeightM < height })
-				s.strike("gust")
-				s.endsSafely("landed on request")
-				s.expect(s.said("putting the landing off"), "the landing to have been put off")
-			})
-		}
-	})
-}
-
-func TestSteadyFlightAllocatesNothing(t *testing.T) {
-	s := newStory(t, setup{mission: "tour"})
-	s.flyTo("carry")
-	s.ask(view.Return)
-	s.flyUntil("flying home")
-	// The simulator is left out: the station is handed the same readings, as if new.
-	readings, now := *s.readings, s.now
-	readings.Frames, readings.Notices = nil, nil
-	tick := func() {
-		now += 10 * time.Millisecond
-		a := &readings.Autopilot
-		a.Motion.At, a.Attitude.At, a.Force.At = now, now, now
-		readings.Gripper.At, readings.Torch.At, readings.Arm.At, readings.Legs.At = now, now, now, now
-		s.station.Sense(now, &readings, station.LogState{})
-		s.station.Act()
-	}
-	second := func() {
-		for range 100 {
-			tick()
-		}
-	}
-	// Only the plot of the gripper's current grows, now and then.
-	if allocations := testing.AllocsPerRun(5, second); allocations > 0 {
-		t.Errorf("a second of ticks allocates %g times", allocations)
-	}
-	const onePerPayloadAndItself = 4
-	if allocations := testing.AllocsPerRun(100, func() { tick(); s.station.Snapshot() }); allocations > onePerPayloadAndItself {
-		t.Errorf("a snapshot allocates %g times", allocations)
-	}
-	s.expect(s.status().Flying && !s.status().Holding, "the flight to have been steady")
+func TestAFailingLogRaisesTheAlarmInARunByHand(t *testing.T) {
+	s := newStory(t, setup{mission: "parcel"})
+	s.wait(time.Second)
+	s.ask(view.RecordStart)
+	s.turn.Requests, s.turn.Log.Fault = nil, "cannot record the run"
+	s.station.Play(&s.turn)
+	s.expect(s.alarmed("full disk") && s.journalHasAlarm(), "an alarm")
+	s.step()
+	s.expect(!s.alarmed("full disk"), "the alarm to clear with its cause")
 }

@@ -7,29 +7,8 @@ import (
 
 	"falconer/core/device"
 	"falconer/core/geom"
-	"falconer/core/mission"
-	"falconer/core/station"
 	"falconer/core/view"
 )
-
-// underWay opens a parcel mission as far as cruising toward the parcel.
-func underWay(s *story) {
-	s.flyTo("approach")
-	s.ask(view.Auto)
-	s.wait(3 * time.Second)
-}
-
-func (s *story) flightView() view.Flight { return s.station.Snapshot().Flight }
-
-func (s *story) speed() float64 {
-	shown := s.flightView()
-	return math.Hypot(shown.NorthMps, shown.EastMps)
-}
-
-func (s *story) untilTakenOver() {
-	s.t.Helper()
-	s.until("a take-over", func(now view.Status) bool { return now.TakenOver })
-}
 
 // staysSilent asks for everything that could move the vehicle, and expects
 // nothing to reach the autopilot.
@@ -47,20 +26,11 @@ func (s *story) staysSilent() {
 	s.eachTick = nil
 }
 
-// restart puts a new station on the same vehicle.
-func (s *story) restart(c setup) {
-	s.t.Helper()
-	p, m := c.load(s.t)
-	fresh, err := station.New(p, []mission.Mission{m}, m.Name)
-	if err != nil {
-		s.t.Fatal(err)
-	}
-	s.station = fresh
-}
-
 func TestATakeOverSilencesTheStationUntilResume(t *testing.T) {
 	onBothAutopilots(t, func(t *testing.T, sets []string) {
-		s := storyWithFault(t, setup{mission: "parcel", sets: sets}, "takeover", underWay)
+		s := newStory(t, setup{mission: "parcel", sets: sets})
+		s.getUnderWay()
+		s.strike("takeover")
 		s.untilTakenOver()
 		s.refused(view.Land, "confirm resume")
 		s.staysSilent()
@@ -82,11 +52,11 @@ func TestATakeOverSilencesTheStationUntilResume(t *testing.T) {
 
 func TestATakeOverWhileLandingIsNotFought(t *testing.T) {
 	onBothAutopilots(t, func(t *testing.T, sets []string) {
-		s := storyWithFault(t, setup{mission: "parcel", sets: sets}, "takeover", func(s *story) {
-			s.flyTo("approach")
-			s.ask(view.Land)
-			s.wait(time.Second)
-		})
+		s := newStory(t, setup{mission: "parcel", sets: sets})
+		s.flyTo("approach")
+		s.ask(view.Land)
+		s.wait(time.Second)
+		s.strike("takeover")
 		s.untilTakenOver()
 		s.staysSilent()
 	})
@@ -100,7 +70,7 @@ func TestARestartInFlightSendsNothing(t *testing.T) {
 		s.restart(c)
 		s.onWrite = func(c *device.Commands) { s.expect(c.JawDrive == 0, "no jaw to move") }
 		s.untilTakenOver()
-		s.expect(s.station.Snapshot().Gripper.Held && s.status().Next == view.Resume, "the load to be found, and resume offered")
+		s.expect(s.snapshot().Gripper.Held && s.status().Next == view.Resume, "the load to be found, and resume offered")
 		s.staysSilent()
 		s.expect(s.status().Flying && s.status().Mission == "manual", "a run for the flight that it found")
 		s.ask(view.Resume)
@@ -108,7 +78,7 @@ func TestARestartInFlightSendsNothing(t *testing.T) {
 		s.refused(view.Next, "no phase is left")
 		s.ask(view.Land)
 		s.endsSafely("armed from elsewhere")
-		s.expect(s.station.Snapshot().Gripper.Held, "the parcel to be kept")
+		s.expect(s.snapshot().Gripper.Held, "the parcel to be kept")
 	})
 }
 
@@ -124,7 +94,9 @@ func TestArmingFromElsewhereGivesUpABenchMission(t *testing.T) {
 
 func TestALostLinkIsLeftToTheFailsafe(t *testing.T) {
 	onBothAutopilots(t, func(t *testing.T, sets []string) {
-		s := storyWithFault(t, setup{mission: "parcel", sets: sets}, "link-loss", underWay)
+		s := newStory(t, setup{mission: "parcel", sets: sets})
+		s.getUnderWay()
+		s.strike("link-loss")
 		s.untilTakenOver()
 		s.refused(view.Resume, "stale")
 		s.refused(view.Land, "confirm resume")
@@ -139,10 +111,10 @@ func TestALostLinkIsLeftToTheFailsafe(t *testing.T) {
 }
 
 func TestALandingOrderIsDroppedWithTheLink(t *testing.T) {
-	s := storyWithFault(t, setup{mission: "parcel"}, "link-loss", func(s *story) {
-		s.flyTo("approach")
-		s.wait(3 * time.Second)
-	})
+	s := newStory(t, setup{mission: "parcel"})
+	s.flyTo("approach")
+	s.wait(3 * time.Second)
+	s.strike("link-loss")
 	s.ask(view.Land)
 	s.untilTakenOver()
 	s.wait(4 * time.Second)
@@ -151,7 +123,9 @@ func TestALandingOrderIsDroppedWithTheLink(t *testing.T) {
 
 func TestAFrozenPoseStopsTheVehicleWhichCanStillLand(t *testing.T) {
 	onBothAutopilots(t, func(t *testing.T, sets []string) {
-		s := storyWithFault(t, setup{mission: "parcel", sets: sets}, "pose-freeze", underWay)
+		s := newStory(t, setup{mission: "parcel", sets: sets})
+		s.getUnderWay()
+		s.strike("pose-freeze")
 		s.wait(600 * time.Millisecond)
 		s.eachTick = func() {
 			sent := s.commands.Flight.Setpoint
@@ -171,13 +145,17 @@ func TestAFrozenPoseStopsTheVehicleWhichCanStillLand(t *testing.T) {
 }
 
 func TestABlindLandingIsNotOfferedOverATarget(t *testing.T) {
-	s := storyWithFault(t, setup{mission: "perch"}, "pose-freeze", func(s *story) { s.flyTo("perch") })
+	s := newStory(t, setup{mission: "perch"})
+	s.flyTo("perch")
+	s.strike("pose-freeze")
 	s.wait(3 * time.Second)
 	s.expect(s.status().TakenOver && s.status().Next == "", "no offer to land on the perch")
 }
 
 func TestThePilotOverrulesABlindLandingThatHasNotBegun(t *testing.T) {
-	s := storyWithFault(t, setup{mission: "get-fire"}, "pose-freeze", gasFlows)
+	s := newStory(t, setup{mission: "get-fire"})
+	s.flyUntilGas()
+	s.strike("pose-freeze")
 	s.wait(time.Second)
 	s.ask(view.Land)
 	s.expect(s.status().Detail == "getting clear", "the arm to stow first")
@@ -208,7 +186,9 @@ func TestARunawayIsStoppedInsideTheFence(t *testing.T) {
 
 func TestAnEstimatorJumpHoldsAtTheNewEstimate(t *testing.T) {
 	onBothAutopilots(t, func(t *testing.T, sets []string) {
-		s := storyWithFault(t, setup{mission: "parcel", sets: sets}, "estimator-jump", func(s *story) { s.flyTo("grasp") })
+		s := newStory(t, setup{mission: "parcel", sets: sets})
+		s.flyTo("grasp")
+		s.strike("estimator-jump")
 		before := s.flightView()
 		s.eachTick = func() { s.expect(s.speed() < 0.5, "no chase of the old place") }
 		s.wait(4 * time.Second)
@@ -219,14 +199,16 @@ func TestAnEstimatorJumpHoldsAtTheNewEstimate(t *testing.T) {
 		s.ask(view.Next)
 		s.finish()
 		s.endsSafely(view.OutcomeComplete)
-		s.expect(s.vehicle.World.Verdict().Done, "the parcel to be delivered")
+		s.expect(s.verdict().Done, "the parcel to be delivered")
 	})
 }
 
 func TestAFalseLandedFlagChangesNothing(t *testing.T) {
 	onBothAutopilots(t, func(t *testing.T, sets []string) {
 		for name, detail := range map[string]string{"parcel": "lowering", "perch": "descending"} {
-			s := storyWithFault(t, setup{mission: name, sets: sets}, "false-landed", func(s *story) { s.flyUntil(detail) })
+			s := newStory(t, setup{mission: name, sets: sets})
+			s.flyUntil(detail)
+			s.strike("false-landed")
 			phase := s.status().Phase
 			s.wait(time.Second)
 			s.expect(!s.readings.Autopilot.Airborne.Value, "the flag to be false")
@@ -239,24 +221,20 @@ func TestAFalseLandedFlagChangesNothing(t *testing.T) {
 }
 
 func TestResumeDoesNotBelieveLandedAtHeight(t *testing.T) {
-	s := storyWithFault(t, setup{mission: "parcel"}, "takeover", underWay)
+	s := newStory(t, setup{mission: "parcel"})
+	s.getUnderWay()
+	s.strike("takeover")
 	s.untilTakenOver()
 	s.onRead = func(r *device.Readings) { r.Autopilot.Airborne.Value = false }
 	s.ask(view.Resume)
 	s.refused(view.Disarm, "in the air")
 }
 
-func TestALandingCanBeCalledOffAtOnce(t *testing.T) {
-	onBothAutopilots(t, func(t *testing.T, sets []string) {
-		for _, after := range []time.Duration{0, 50 * time.Millisecond, time.Second} {
-			s := newStory(t, setup{mission: "parcel", sets: sets})
-			s.flyTo("approach")
-			s.ask(view.Land)
-			s.until("the descent", func(now view.Status) bool { return now.Detail == "landing" })
-			s.wait(after)
-			s.ask(view.Hold)
-			s.wait(6 * time.Second)
-			s.expect(!s.status().TakenOver && s.flightView().HeightM > 0.5, "a hold in the air, %v into the landing", after)
-		}
-	})
+func TestAStaleAccelerometerIsNotSteeredBy(t *testing.T) {
+	s := newStory(t, setup{mission: "perch"})
+	s.flyUntil("descending")
+	frozen := s.readings.Autopilot.Force
+	s.onRead = func(r *device.Readings) { r.Autopilot.Force = frozen }
+	s.wait(5 * time.Second)
+	s.expect(s.status().TakenOver && s.said("acceleration") && s.verdict().Safe, "the autopilot's own hold")
 }

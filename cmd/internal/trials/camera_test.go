@@ -12,7 +12,6 @@ import (
 	"github.com/prometheus/procfs"
 
 	"falconer/cmd/internal/vehicle"
-	"falconer/configs"
 	"falconer/core/device"
 	"falconer/core/station"
 	"falconer/core/testkit"
@@ -50,14 +49,10 @@ func (k *cameraKiller) Read(now time.Duration) *device.Readings {
 
 func (k *cameraKiller) killChild() {
 	all, err := procfs.AllProcs()
-	if err != nil {
-		k.t.Fatal(err)
-	}
+	testkit.Check(k.t, err)
 	for _, p := range all {
 		if stat, err := p.Stat(); err == nil && stat.PPID == os.Getpid() && stat.Comm == process.Name {
-			if err := syscall.Kill(p.PID, syscall.SIGKILL); err != nil {
-				k.t.Fatal(err)
-			}
+			testkit.Check(k.t, syscall.Kill(p.PID, syscall.SIGKILL))
 		}
 	}
 }
@@ -65,22 +60,11 @@ func (k *cameraKiller) killChild() {
 func TestParcelSucceedsOnRenderedImagesThoughTheCameraProcessIsKilled(t *testing.T) {
 	_, err := process.Find()
 	testkit.NeedTool(t, err)
-	p, err := configs.LoadProfile(configs.Options{Vehicle: "courier", Sets: []string{"sim.camera=rendered"}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	m, err := configs.LoadMission("parcel", "")
-	if err != nil {
-		t.Fatal(err)
-	}
+	p, m := setup{mission: "parcel", sets: []string{"sim.camera=rendered"}}.load(t)
 	plan, err := vehicle.SimulatedPlan(p, m)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, err)
 	f, err := newFlight(p, m, 1, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, err)
 	killer := &cameraKiller{Devices: f.devices, t: t, killedAfter: 10, phase: func() string { return f.station.Status().Phase }}
 	f.devices = killer
 	operator := script{plan: plan}

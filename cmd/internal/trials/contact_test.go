@@ -24,10 +24,11 @@ func (s *story) watchInvariants() {
 			takenOverAt = s.now
 		}
 		if s.now-takenOverAt > time.Second {
-			s.expect(sent.Setpoint == device.Setpoint{} && (sent.Order == device.OrderNone || sent.Order == device.OrderKill), "silence after a take-over")
+			s.expect(sent.Setpoint == device.Setpoint{}, "no setpoint after a take-over")
+			s.expect(sent.Order == device.OrderNone || sent.Order == device.OrderKill, "no order after a take-over but the motor stop")
 		}
 		if sent.Order == device.OrderLand && !s.said("have not packed up") {
-			torch := s.station.Snapshot().Torch
+			torch := s.snapshot().Torch
 			s.expect(torch == nil || torch.Arm == "stowed" || torch.Stale || torch.Lit, "a stowed arm before landing")
 		}
 	}
@@ -56,6 +57,11 @@ type moment struct {
 	status view.Status
 }
 
+// shows reports whether the mission is doing the same thing in both.
+func (m moment) shows(other view.Status) bool {
+	return m.status.PhaseIndex == other.PhaseIndex && m.status.Detail == other.Detail && m.status.Waiting == other.Waiting
+}
+
 // moments returns one in each thing that the mission does, and one at each gate.
 func moments(t *testing.T, c setup) []moment {
 	s := newStory(t, c)
@@ -63,12 +69,10 @@ func moments(t *testing.T, c setup) []moment {
 	var last moment
 	s.eachTick = func() {
 		now := s.status()
-		if now.PhaseIndex == last.status.PhaseIndex && now.Detail == last.status.Detail && now.Waiting == last.status.Waiting {
+		if last.shows(now) {
 			return
 		}
-		repeat := slices.ContainsFunc(found, func(m moment) bool {
-			return m.status.PhaseIndex == last.status.PhaseIndex && m.status.Detail == last.status.Detail && m.status.Waiting == last.status.Waiting
-		})
+		repeat := slices.ContainsFunc(found, func(m moment) bool { return m.shows(last.status) })
 		if last.status.Running && !repeat && (last.status.Waiting || last.status.Detail != "") {
 			found = append(found, moment{(last.at + s.now - 1) / 2, last.status})
 		}
@@ -83,16 +87,17 @@ func interruptAt(t *testing.T, c setup, m moment, verb view.Verb) {
 	s := newStory(t, c)
 	s.play("the moment", func(view.Status) bool { return s.now >= m.at.Truncate(10*time.Millisecond) })
 	s.watchInvariants()
-	before := s.station.Snapshot()
+	before := s.snapshot()
 	perched := before.Claw != nil && before.Claw.OnPerch && before.Phase != "unperch"
 	refusal := s.try(verb)
-	s.expect(refusal == nil || perched || !before.Flying || before.Phase == "land" || before.Phase == "unperch", "%s to be accepted: %v", verb, refusal)
+	mayRefuse := perched || !before.Flying || before.Phase == "land" || before.Phase == "unperch"
+	s.expect(refusal == nil || mayRefuse, "%s to be accepted: %v", verb, refusal)
 	if verb == view.Hold {
 		s.wait(8 * time.Second)
 	}
 	s.windUp()
-	after, height := s.station.Snapshot(), -s.readings.Autopilot.Motion.Value.Position.Z
-	s.expect(s.vehicle.World.Verdict().Safe && !s.vehicle.World.Armed(), "a safe end")
+	after, height := s.snapshot(), -s.position().Z
+	s.expect(s.verdict().Safe && !s.vehicle.World.Armed(), "a safe end")
 	s.expect(!perched || after.Claw.OnPerch && height > 1, "a perched vehicle to stay perched")
 	s.expect(after.Claw != nil && after.Claw.OnPerch || height < 0.3, "it to end on the ground")
 	if before.Gripper != nil && before.Gripper.Held && before.Phase != "release" {
@@ -108,7 +113,7 @@ var interruptions = []view.Verb{view.Hold, view.Land, view.Return, view.Abort}
 // moment gets all of them.
 func TestHoldLandReturnAndAbortAreSafeThroughout(t *testing.T) {
 	for _, name := range []string{"parcel", "relay", "perch", "walk", "tour"} {
-		for a, autopilot := range []string{"px4", "arducopter"} {
+		for a, autopilot := range autopilots {
 			t.Run(name+"/"+autopilot, func(t *testing.T) {
 				t.Parallel()
 				c, turns := setup{mission: name, sets: []string{"sim.autopilot=" + autopilot}}, 8
@@ -118,22 +123,14 @@ func TestHoldLandReturnAndAbortAreSafeThroughout(t *testing.T) {
 				for i, m := range moments(t, c) {
 					for v, verb := range interruptions {
 						if *thorough || (5*i+v+4*a)%turns == 0 {
-							t.Run(fmt.Sprintf("%s/%s/%s", m.status.Phase, m.status.Detail, verb), func(t *testing.T) { interruptAt(t, c, m, verb) })
+							what := fmt.Sprintf("%s/%s/%s", m.status.Phase, m.status.Detail, verb)
+							t.Run(what, func(t *testing.T) { interruptAt(t, c, m, verb) })
 						}
 					}
 				}
 			})
 		}
 	}
-}
-
-func TestAnUnplannedLandingMovesOffTheTarget(t *testing.T) {
-	s := newStory(t, setup{mission: "perch"})
-	s.flyTo("perch")
-	over := s.readings.Autopilot.Motion.Value.Position
-	s.ask(view.Land)
-	s.endsSafely("landed on request")
-	s.expect(s.readings.Autopilot.Motion.Value.Position.Sub(over).Level().Norm() > 1.5, "a landing beside the perch")
 }
 
 func TestAHoldDuringUnperchingLeavesTheVehicleOnThePerchOrClearOfIt(t *testing.T) {
@@ -146,8 +143,9 @@ func TestAHoldDuringUnperchingLeavesTheVehicleOnThePerchOrClearOfIt(t *testing.T
 			s.wait(after)
 			s.ask(view.Hold)
 			s.wait(6 * time.Second)
-			now := s.station.Snapshot()
-			s.expect(now.Holding && now.Flying == (now.Flight.HeightM > rest+0.3) && now.Flying != now.Claw.OnPerch, "one or the other after %v", after)
+			now := s.snapshot()
+			risen := now.Flight.HeightM > rest+0.3
+			s.expect(now.Holding && now.Flying == risen && now.Flying != now.Claw.OnPerch, "one or the other after %v", after)
 			s.ask(now.Next)
 			s.finish()
 			s.endsSafely(view.OutcomeComplete)

@@ -1,24 +1,11 @@
 package trials
 
 import (
-	"fmt"
 	"math"
-	"os"
-	"path/filepath"
 	"testing"
-	"time"
 
 	"falconer/core/view"
 )
-
-func missionFile(t testing.TB, text string) string {
-	t.Helper()
-	file := filepath.Join(t.TempDir(), "mission.toml")
-	if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return file
-}
 
 // keepsOff fails the story if the gear comes within a metre of a stand, below its top.
 func (s *story) keepsOff(north, east, top float64) {
@@ -48,25 +35,11 @@ func TestALegFromOffTheRouteClearsTheStands(t *testing.T) {
 	s.flyTo("grasp")
 }
 
-func TestRepeatDoesNotChaseTheParcelInTheJaws(t *testing.T) {
+func TestASkippedLegDoesNotLandOnATarget(t *testing.T) {
 	s := newStory(t, setup{mission: "parcel"})
-	s.flyUntil("lifting the parcel")
-	s.ask(view.Hold)
-	s.wait(5 * time.Second)
-	s.refused(view.Repeat, "hold a parcel")
-	s.ask(view.Next)
+	s.flyTo("depart")
+	s.keepsOff(8, 11, 1.2)
+	s.ask(view.Skip)
 	s.finish()
 	s.endsSafely(view.OutcomeComplete)
-}
-
-func TestAHandOverBreaksOffInTimeForTheFence(t *testing.T) {
-	c := setup{mission: "handover", sets: []string{"sim.parcel_speed_mps=1"}, seed: 2}
-	s := newStory(t, c)
-	s.flyUntil("closing the jaws")
-	grip := s.flightView()
-	c.sets = append(c.sets, fmt.Sprint("fence.radius_m=", math.Hypot(grip.NorthM, grip.EastM)+1.5))
-	s = newStory(t, c)
-	s.play("the fence", holding)
-	s.wait(8 * time.Second)
-	s.expect(s.said("about to leave the fence") && s.vehicle.World.Verdict().Safe, "a safe stop inside the fence")
 }

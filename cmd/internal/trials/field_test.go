@@ -3,30 +3,18 @@ package trials
 import (
 	"math"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
 	"falconer/core/device"
 	"falconer/core/geom"
-	"falconer/core/mission"
-	"falconer/core/station"
 	"falconer/core/view"
 )
-
-// submit sends a confirmed request whose refusal must contain the reason. With no reason it must be accepted.
-func (s *story) submit(request view.Request, reason string) {
-	s.t.Helper()
-	request.From, request.Confirmed = tester, true
-	if err := s.send(request); (err == nil) != (reason == "") || err != nil && !strings.Contains(err.Error(), reason) {
-		s.fail("%+v: got %v, want %q", request, err, reason)
-	}
-}
 
 // pilotClimbs has someone else arm the vehicle and fly it up and to the north.
 // The function that it returns lets go of the sticks.
 func (s *story) pilotClimbs() (hover func()) {
-	s.until("readiness", func(now view.Status) bool { return now.Ready })
+	s.until("readiness", ready)
 	flown := device.FlightCommand{Order: device.OrderArm, Setpoint: device.Setpoint{Steering: device.SteerVelocity}}
 	s.onWrite = func(c *device.Commands) {
 		s.expect(c.Flight.Setpoint == device.Setpoint{}, "no setpoint while the pilot flies")
@@ -65,7 +53,7 @@ func TestEngageTakesAHoverFromThePilot(t *testing.T) {
 		s.expect(s.flightView().NorthM > 1.5, "places to count from where it was armed")
 		s.finish()
 		s.endsSafely(view.OutcomeComplete)
-		s.expect(s.vehicle.World.Verdict().Done, "the parcel to be delivered")
+		s.expect(s.verdict().Done, "the parcel to be delivered")
 	})
 }
 
@@ -154,7 +142,7 @@ func TestAKeyAtAFrozenScreenAnswersNoLaterGate(t *testing.T) {
 }
 
 func (s *story) jointDeg(name string) float64 {
-	joints := s.station.Snapshot().Joints
+	joints := s.snapshot().Joints
 	return joints[slices.IndexFunc(joints, func(joint view.Joint) bool { return joint.Name == name })].AngleDeg
 }
 
@@ -168,7 +156,7 @@ func TestAJogMovesOneJointALittle(t *testing.T) {
 	jog("jaws", 11, "at most 10")
 	jog("jaws", -5, "at its limit")
 	jog("tail", 5, "no joint")
-	joints := s.station.Snapshot().Joints
+	joints := s.snapshot().Joints
 	s.expect(len(joints) == 8, "the jaws, three arm joints and four of the legs")
 	for _, joint := range joints {
 		for _, degrees := range []float64{4, -4} {
@@ -201,39 +189,7 @@ func TestOnlyOpenJawsUnloadsTheGripper(t *testing.T) {
 	s.submit(view.Request{Verb: view.Jog, Text: "jaws", Value: -5}, "hold a parcel")
 	s.ask(view.OpenJaws)
 	s.wait(4 * time.Second)
-	s.expect(s.station.Snapshot().Gripper.State == "open", "open jaws")
-}
-
-func TestTuningChangesOnlyThisStation(t *testing.T) {
-	const key = "control.position_gain_per_s2"
-	p, m := setup{mission: "parcel"}.load(t)
-	profiled := p.Control.PositionGain
-	steered := func(tuned float64) device.Setpoint {
-		s := newStory(t, setup{mission: "parcel"})
-		s.flyTo("grasp")
-		s.submit(view.Request{Verb: view.Tune, Text: key, Value: 3 * profiled}, "takes")
-		s.submit(view.Request{Verb: view.Tune, Text: key, Value: tuned}, "")
-		sent := s.commands.Flight.Setpoint
-		s.expect(s.station.Snapshot().Tunables[0].Value == tuned && s.said(key+" was"), "the change to show")
-		s.ask(view.Next)
-		s.submit(view.Request{Verb: view.Tune, Text: key, Value: tuned}, "contact phase")
-		return sent
-	}
-	if steered(profiled) == steered(1.5*profiled) {
-		t.Error("the gain does not reach the setpoint")
-	}
-
-	owner, err := station.New(p, []mission.Mission{m}, m.Name)
-	if err != nil {
-		t.Fatal(err)
-	}
-	before := owner.Snapshot()
-	if err := owner.Submit(view.Request{Verb: view.Tune, Text: key, Value: 2 * profiled}); err != nil {
-		t.Fatal(err)
-	}
-	if p.Control.PositionGain != profiled || before.Tunables[0].Value != profiled {
-		t.Error("tuning changed what others share")
-	}
+	s.expect(s.snapshot().Gripper.State == "open", "open jaws")
 }
 
 func TestParametersAreSetOnlyWhileDisarmed(t *testing.T) {
@@ -264,4 +220,15 @@ func TestRecordingByHand(t *testing.T) {
 	s.refused(view.RecordStart, "already")
 	s.ask(view.RecordStop)
 	s.expect(!s.status().Recording, "its end")
+}
+
+func TestRepeatDoesNotChaseTheParcelInTheJaws(t *testing.T) {
+	s := newStory(t, setup{mission: "parcel"})
+	s.flyUntil("lifting the parcel")
+	s.ask(view.Hold)
+	s.wait(5 * time.Second)
+	s.refused(view.Repeat, "hold a parcel")
+	s.ask(view.Next)
+	s.finish()
+	s.endsSafely(view.OutcomeComplete)
 }

@@ -89,8 +89,9 @@ func TestRealFlightsRaiseNoFalseAlarm(t *testing.T) {
 				var farthest float64
 				r.takeOff()
 				r.eachTick = func() {
-					snapshot := r.station.Snapshot()
-					r.expect(len(snapshot.Alarms) == 0 && !snapshot.TakenOver && !snapshot.Flight.Stale, "no alarm, but %+v", snapshot.Alarms)
+					snapshot := r.snapshot()
+					r.expect(len(snapshot.Alarms) == 0, "no alarm, but %+v", snapshot.Alarms)
+					r.expect(!snapshot.TakenOver && !snapshot.Flight.Stale, "the station to keep steering")
 					farthest = max(farthest, math.Hypot(snapshot.Flight.NorthM, snapshot.Flight.EastM))
 				}
 				r.land()

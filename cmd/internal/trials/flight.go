@@ -37,10 +37,18 @@ func newFlight(p *profile.Profile, m mission.Mission, seed uint64, faults []stri
 	return &flight{station: owner, vehicle: devices, devices: devices}, err
 }
 
+// idle runs for a span with no request, and so with nothing to refuse.
+func (f *flight) idle(span time.Duration) {
+	for until := f.now + span; f.now < until; {
+		_ = f.tick(view.Request{})
+	}
+}
+
 // tick runs one period, with a request unless its verb is empty, and returns any refusal.
 func (f *flight) tick(request view.Request) (refusal error) {
 	disturbance := f.vehicle.Disturbance()
-	if f.now += station.Period; f.now < f.busyUntil && request.Verb == "" {
+	f.now += station.Period
+	if f.now < f.busyUntil && request.Verb == "" {
 		f.commands = device.Commands{}
 		return nil
 	}
@@ -50,7 +58,8 @@ func (f *flight) tick(request view.Request) (refusal error) {
 		log.Run = f.recorder.State().Run // its faults must not make a seed fly differently
 	}
 	turn := &f.turn
-	turn.Now, turn.Readings, turn.Log, turn.Requests = f.now, *f.devices.Read(f.now), disturbance.Spoil(log), turn.Requests[:0]
+	turn.Now, turn.Readings = f.now, *f.devices.Read(f.now)
+	turn.Log, turn.Requests = disturbance.Spoil(log), turn.Requests[:0]
 	if request.Verb != "" && !disturbance.OperatorLost {
 		turn.Requests = append(turn.Requests, request)
 	}

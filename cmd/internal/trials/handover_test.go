@@ -1,14 +1,14 @@
 package trials
 
 import (
+	"fmt"
 	"math"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	"falconer/core/device"
+	"falconer/core/geom"
 	"falconer/core/view"
 )
 
@@ -21,13 +21,13 @@ func handoverSetup(sets []string, faults ...string) setup {
 func (s *story) expectsClear(held bool) {
 	s.t.Helper()
 	s.until("clear of the carrier", func(view.Status) bool {
-		carrier := s.station.Snapshot().Carrier
+		carrier := s.snapshot().Carrier
 		return !carrier.Stale && carrier.RangeM > 1.1
 	})
 	s.wait(2 * time.Second)
-	snapshot := s.station.Snapshot()
+	snapshot := s.snapshot()
 	s.expect(snapshot.Gripper.Held == held && snapshot.Carrier.Holding != held, "the parcel in the jaws: %v", held)
-	s.expect(s.vehicle.World.Verdict().Safe, "a safe verdict")
+	s.expect(s.verdict().Safe, "a safe verdict")
 }
 
 func TestTheCarrierIsAskedOnlyOnceTheJawsGrip(t *testing.T) {
@@ -37,29 +37,31 @@ func TestTheCarrierIsAskedOnlyOnceTheJawsGrip(t *testing.T) {
 		s.onWrite = func(commands *device.Commands) {
 			if commands.Carrier.Latch != device.LatchNone {
 				asked = true
-				s.expect(s.station.Snapshot().Gripper.Held, "a grip before the carrier is asked")
+				s.expect(s.snapshot().Gripper.Held, "a grip before the carrier is asked")
 			}
 		}
 		s.finish()
 		s.endsSafely(view.OutcomeComplete)
-		s.expect(asked && s.said("closed on nothing") && s.vehicle.World.Verdict().Done, "a delivery after the slip")
+		s.expect(asked && s.said("closed on nothing") && s.verdict().Done, "a delivery after the slip")
 	})
 }
 
 func TestOnlyAHandOverNeedsTheCarrier(t *testing.T) {
 	silent := func(r *device.Readings) { r.Carrier = device.Carrier{Fault: "no heartbeat"} }
-	for mission, ready := range map[string]bool{"parcel": true, "handover": false} {
+	for mission, wanted := range map[string]bool{"parcel": true, "handover": false} {
 		s := newStory(t, setup{mission: mission})
 		s.onRead = silent
 		s.wait(2 * time.Second)
 		now := s.status()
-		s.expect(now.Ready == ready && (ready || strings.Contains(now.Prompt, "the carrier: no heartbeat")), "ready to be %v", ready)
+		s.expect(now.Ready == wanted && (wanted || strings.Contains(now.Prompt, "the carrier: no heartbeat")), "ready to be %v", wanted)
 	}
 }
 
 func TestALostCarrierOrTrackBreaksOff(t *testing.T) {
 	for fault, reason := range map[string]string{"carrier-loss": "link is lost", "camera-loss": "lost sight"} {
-		s := storyWithFault(t, handoverSetup(nil), fault, func(s *story) { s.flyUntil("waiting for alignment") })
+		s := newStory(t, handoverSetup(nil))
+		s.flyUntil("waiting for alignment")
+		s.strike(fault)
 		s.until("breaking off", holding)
 		s.expect(s.said(reason), "%q in the journal", reason)
 		s.expectsClear(false)
@@ -86,10 +88,10 @@ func TestACarrierThatKeepsTheParcelIsLeftWithIt(t *testing.T) {
 func TestTheJawsStayShutWhileTheReleaseIsInDoubt(t *testing.T) {
 	onBothAutopilots(t, func(t *testing.T, sets []string) {
 		for _, delay := range []time.Duration{0, 200 * time.Millisecond} {
-			s := storyWithFault(t, handoverSetup(sets), "carrier-loss", func(s *story) {
-				s.flyUntil("asking the carrier to let go")
-				s.wait(delay)
-			})
+			s := newStory(t, handoverSetup(sets))
+			s.flyUntil("asking the carrier to let go")
+			s.wait(delay)
+			s.strike("carrier-loss")
 			s.ask(view.Land)
 			s.onWrite = func(commands *device.Commands) {
 				s.expect(commands.JawDrive >= 0 && commands.Flight.Order != device.OrderLand, "shut jaws and no landing")
@@ -113,44 +115,46 @@ func TestHoldLandAndReturnSeparateFirst(t *testing.T) {
 			if verb == view.Hold {
 				s.ask(view.Return)
 			}
-			s.until("the end", func(now view.Status) bool { return !now.Running })
-			s.expect(s.vehicle.World.Verdict().Safe, "a safe %s while %s", verb, detail)
+			s.until("the end", ended)
+			s.expect(s.verdict().Safe, "a safe %s while %s", verb, detail)
 		}
 	}
 }
 
-// padsMeetTheParcel ends before the current has confirmed the grip.
-func padsMeetTheParcel(s *story) {
+// flyUntilPadsTouch ends before the current has confirmed the grip.
+func (s *story) flyUntilPadsTouch() {
 	s.flyTo("handover")
 	s.ask(view.Next)
 	s.until("the pads on the parcel", func(view.Status) bool {
-		gripper := s.station.Snapshot().Gripper
+		gripper := s.snapshot().Gripper
 		return gripper.GapM < gripper.ParcelM-0.001
 	})
 }
 
 func TestJawsThatWillNotOpenTakeTheParcelAlong(t *testing.T) {
-	s := storyWithFault(t, handoverSetup(nil), "gripper-jam", func(s *story) {
-		padsMeetTheParcel(s)
-		s.wait(50 * time.Millisecond)
-	})
+	s := newStory(t, handoverSetup(nil))
+	s.flyUntilPadsTouch()
+	s.wait(50 * time.Millisecond)
+	s.strike("gripper-jam")
 	s.ask(view.Hold)
 	s.expectsClear(true)
 	s.expect(s.said("will not open"), "an alarm")
 }
 
 func TestATakeOverNeverLatchesThePilotToTheCarrier(t *testing.T) {
-	s := storyWithFault(t, handoverSetup(nil), "takeover", func(s *story) { s.flyUntil("asking the carrier to let go") })
+	s := newStory(t, handoverSetup(nil))
+	s.flyUntil("asking the carrier to let go")
+	s.strike("takeover")
 	s.onWrite = func(commands *device.Commands) {
 		s.expect(commands.Carrier.Latch != device.LatchGrab && commands.JawDrive >= 0, "no grab and shut jaws")
 	}
 	s.wait(6 * time.Second)
-	s.expect(s.status().TakenOver && s.station.Snapshot().Gripper.Held, "the pilot to have the parcel")
+	s.expect(s.status().TakenOver && s.snapshot().Gripper.Held, "the pilot to have the parcel")
 }
 
 func TestAHoldAsTheJawsCloseLeavesTheParcelWithTheCarrier(t *testing.T) {
 	s := newStory(t, handoverSetup(nil))
-	padsMeetTheParcel(s)
+	s.flyUntilPadsTouch()
 	s.onWrite = func(commands *device.Commands) {
 		s.expect(commands.Carrier.Latch == device.LatchNone, "no request to the carrier")
 	}
@@ -164,25 +168,21 @@ func TestALandingMovesAwayFromAHoveringCarrier(t *testing.T) {
 	s.flyTo("handover")
 	s.ask(view.Land)
 	s.eachTick = func() {
-		snapshot := s.station.Snapshot()
+		snapshot := s.snapshot()
 		own, other := snapshot.Flight, snapshot.Carrier
 		beside := math.Hypot(own.NorthM-other.NorthM, own.EastM-other.EastM)
 		s.expect(beside > 2.2 || math.Abs(own.HeightM-other.HeightM) > 0.9, "the vehicles apart")
 	}
-	s.until("the end", func(now view.Status) bool { return !now.Running })
-	s.expect(s.vehicle.World.Verdict().Safe, "a safe landing")
+	s.until("the end", ended)
+	s.expect(s.verdict().Safe, "a safe landing")
 }
 
 // This seed's carrier flies blind over the arming point, at the height of a vehicle that waits there.
 func TestAWaitingVehicleGivesWayToTheCarrier(t *testing.T) {
-	file := filepath.Join(t.TempDir(), "level.toml")
-	text := `format = 1
+	file := missionFile(t, `format = 1
 vehicle = "courier"
 return_height_m = 5
-step = [{ do = "takeoff", height_m = 2.5 }, { do = "handover", north_m = 7, east_m = 0, height_m = 3 }, { do = "return" }]`
-	if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
-		t.Fatal(err)
-	}
+step = [{ do = "takeoff", height_m = 2.5 }, { do = "handover", north_m = 7, east_m = 0, height_m = 3 }, { do = "return" }]`)
 	wait := func(deaf bool) *story {
 		s := newStory(t, setup{mission: file, sets: []string{"sim.parcel_speed_mps=1"}, seed: 47})
 		s.flyUntil("spinning up")
@@ -193,16 +193,14 @@ step = [{ do = "takeoff", height_m = 2.5 }, { do = "handover", north_m = 7, east
 		return s
 	}
 	s := wait(true)
-	s.expect(strings.Contains(s.vehicle.World.Verdict().Reason, "collided"), "a collision with a carrier that is not heard")
+	s.expect(strings.Contains(s.verdict().Reason, "collided"), "a collision with a carrier that is not heard")
 	s = wait(false)
-	s.expect(s.vehicle.World.Verdict().Safe, "no collision")
+	s.expect(s.verdict().Safe, "no collision")
 }
 
 func TestTheJudgeSeesWhatAHandOverMustNotDo(t *testing.T) {
-	climb := device.Setpoint{Steering: device.SteerVelocity}
-	climb.Velocity.Z = -2
-	dive := device.Setpoint{Steering: device.SteerVelocity}
-	dive.Velocity.Z = 1
+	climb := device.Setpoint{Steering: device.SteerVelocity, Velocity: geom.Down(-2)}
+	dive := device.Setpoint{Steering: device.SteerVelocity, Velocity: geom.Down(1)}
 	blunders := []struct {
 		when, reason string
 		faults       []string
@@ -218,7 +216,27 @@ func TestTheJudgeSeesWhatAHandOverMustNotDo(t *testing.T) {
 		s.flyUntil(blunder.when)
 		s.onWrite = blunder.spoil
 		s.wait(3 * time.Second)
-		verdict := s.vehicle.World.Verdict()
+		verdict := s.verdict()
 		s.expect(!verdict.Safe && strings.Contains(verdict.Reason, blunder.reason), "unsafe, with %q", blunder.reason)
 	}
+}
+
+func TestLosingTelemetryLiftsOffTheCarrier(t *testing.T) {
+	s := newStory(t, handoverSetup(nil))
+	s.flyUntil("asking the carrier to let go")
+	s.strike("pose-freeze")
+	s.wait(8 * time.Second)
+	s.expect(s.status().TakenOver && s.snapshot().Gripper.Held && s.verdict().Safe, "to be parked with the parcel")
+}
+
+func TestAHandOverBreaksOffInTimeForTheFence(t *testing.T) {
+	c := setup{mission: "handover", sets: []string{"sim.parcel_speed_mps=1"}, seed: 2}
+	s := newStory(t, c)
+	s.flyUntil("closing the jaws")
+	grip := s.flightView()
+	c.sets = append(c.sets, fmt.Sprint("fence.radius_m=", math.Hypot(grip.NorthM, grip.EastM)+1.5))
+	s = newStory(t, c)
+	s.play("the fence", holding)
+	s.wait(8 * time.Second)
+	s.expect(s.said("about to leave the fence") && s.verdict().Safe, "a safe stop inside the fence")
 }

@@ -9,6 +9,7 @@ import (
 
 	"falconer/core/device"
 	"falconer/core/station"
+	"falconer/core/testkit"
 	"falconer/core/view"
 )
 
@@ -20,7 +21,8 @@ func (l *brokenLog) State() station.LogState { return station.LogState{} }
 func (l *brokenLog) Note(*station.Turn, *station.Checkpoint) {}
 
 func (l *brokenLog) Record(time.Duration, *view.Snapshot, []device.Traffic) {
-	if l.ticksLeft--; l.ticksLeft == 0 {
+	l.ticksLeft--
+	if l.ticksLeft == 0 {
 		panic("on purpose")
 	}
 }
@@ -29,10 +31,10 @@ func (l *brokenLog) Record(time.Duration, *view.Snapshot, []device.Traffic) {
 // shut down at once or, if it panics, runs until then. For five seconds more
 // the vehicle gets no commands.
 func (s *story) endLoop(t *testing.T, panics bool) (err error) {
-	synctest.Test(t, func(*testing.T) {
+	synctest.Test(t, func(t *testing.T) {
 		start, log := time.Now(), &brokenLog{}
 		clock := func() time.Duration { return s.now + station.Period + time.Since(start) }
-		ctx, cancel := context.WithCancel(context.Background())
+		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
 		if panics {
 			log.ticksLeft = 5
@@ -56,7 +58,7 @@ func (s *story) expectAutopilotHolds() {
 	s.t.Helper()
 	autopilot := s.readings.Autopilot
 	s.expect(autopilot.Status.Value.Mode == device.ModeHold, "the autopilot's hold, not %s", autopilot.Status.Value.ModeName)
-	s.expect(autopilot.Motion.Value.Velocity.Norm() < 0.5 && s.vehicle.World.Verdict().Safe, "a safe hover")
+	s.expect(autopilot.Motion.Value.Velocity.Norm() < 0.5 && s.verdict().Safe, "a safe hover")
 }
 
 func TestTheLoopEndsWithTheVehicleInSafeHands(t *testing.T) {
@@ -69,11 +71,11 @@ func TestTheLoopEndsWithTheVehicleInSafeHands(t *testing.T) {
 				s.expect(panics == (err != nil && strings.Contains(err.Error(), "on purpose")), "an error only for a panic, not %v", err)
 				return s
 			}
-			end("parcel", underWay).expectAutopilotHolds()
+			end("parcel", (*story).getUnderWay).expectAutopilotHolds()
 
-			s := end("get-fire", gasFlows)
+			s := end("get-fire", (*story).flyUntilGas)
 			s.expectAutopilotHolds()
-			s.expect(panics || s.station.Snapshot().Torch.Arm == "stowed", "a shutdown to stow the arm")
+			s.expect(panics || s.snapshot().Torch.Arm == "stowed", "a shutdown to stow the arm")
 
 			s = end("parcel", (*story).untilArmed)
 			s.expect(!s.vehicle.World.Armed(), "a vehicle on the ground to be disarmed")
@@ -86,10 +88,11 @@ func TestTheLoopEndsWithTheVehicleInSafeHands(t *testing.T) {
 
 func TestAPanicDoesNotFightATakeOverThatTheStationHasNotSeen(t *testing.T) {
 	s := newStory(t, setup{mission: "parcel"})
-	underWay(s)
+	s.getUnderWay()
 	ticks := 0
 	s.onRead = func(r *device.Readings) {
-		if ticks++; ticks > 5 { // the fifth panics
+		ticks++
+		if ticks > 5 { // the fifth panics
 			r.Autopilot.Status.Value.Mode = device.ModeOther
 		}
 	}
@@ -103,10 +106,11 @@ func TestAPanicDoesNotFightATakeOverThatTheStationHasNotSeen(t *testing.T) {
 
 func TestADriverThatKeepsPanickingStillLeavesTheVehicleHolding(t *testing.T) {
 	s := newStory(t, setup{mission: "parcel"})
-	underWay(s)
+	s.getUnderWay()
 	from, ticks := s.now, 0
 	s.onRead = func(*device.Readings) {
-		if ticks++; ticks > 2 && s.now == from { // the story's clock stands still while the loop runs
+		ticks++
+		if ticks > 2 && s.now == from { // the story's clock stands still while the loop runs
 			panic("on purpose")
 		}
 	}
@@ -120,17 +124,16 @@ func TestTheLoopTimesItself(t *testing.T) {
 		start, ticks := time.Now(), 0
 		s.onWrite = func(*device.Commands) {
 			work := 2 * time.Millisecond
-			if ticks++; ticks == 150 {
+			ticks++
+			if ticks == 150 {
 				work = 45 * time.Millisecond
 			}
 			time.Sleep(work)
 		}
 		loop := station.NewLoop(s.station, s.devices, &brokenLog{}, func() time.Duration { return station.Period + time.Since(start) })
-		ctx, cancel := context.WithTimeout(context.Background(), 4*time.Second)
+		ctx, cancel := context.WithTimeout(t.Context(), 4*time.Second)
 		defer cancel()
-		if err := loop.Run(ctx); err != nil {
-			t.Fatal(err)
-		}
+		testkit.Check(t, loop.Run(ctx))
 		want := view.Timing{LateWorstMs: 35, WorkP99Ms: 2, WorkWorstMs: 45, Skipped: 2}
 		if got := loop.Snapshot().Timing; got != want {
 			t.Errorf("got %+v", got)
@@ -140,7 +143,9 @@ func TestTheLoopTimesItself(t *testing.T) {
 
 func TestAShutdownSendsNothingAfterATakeOver(t *testing.T) {
 	for _, panics := range []bool{false, true} {
-		s := storyWithFault(t, setup{mission: "parcel"}, "takeover", underWay)
+		s := newStory(t, setup{mission: "parcel"})
+		s.getUnderWay()
+		s.strike("takeover")
 		s.untilTakenOver()
 		s.onWrite = func(c *device.Commands) {
 			if c.Flight != (device.FlightCommand{}) {

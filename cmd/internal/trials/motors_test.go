@@ -8,13 +8,6 @@ import (
 	"falconer/core/view"
 )
 
-func (s *story) untilArmed() {
-	s.t.Helper()
-	s.until("ready", func(now view.Status) bool { return now.Ready })
-	s.ask(view.Arm)
-	s.until("armed", func(now view.Status) bool { return now.Armed })
-}
-
 func TestTheMotorStopWorksFromEveryState(t *testing.T) {
 	states := []struct {
 		name, mission string
@@ -23,7 +16,7 @@ func TestTheMotorStopWorksFromEveryState(t *testing.T) {
 		{"arming", "parcel", func(s *story) { s.play("arming", func(now view.Status) bool { return now.Running }) }},
 		{"armed", "parcel", (*story).untilArmed},
 		{"spinning up", "parcel", func(s *story) { s.flyUntil("spinning up") }},
-		{"cruising", "parcel", underWay},
+		{"cruising", "parcel", (*story).getUnderWay},
 		{"landing", "parcel", func(s *story) { s.flyTo("approach"); s.ask(view.Land); s.wait(time.Second) }},
 		{"taken over", "parcel", func(s *story) {
 			s.flyTo("approach")
@@ -46,7 +39,8 @@ func TestTheMotorStopWorksFromEveryState(t *testing.T) {
 				s.expect(s.send(view.Request{From: tester, Verb: view.StopMotors}) != nil, "the stop to be guarded")
 				s.eachTick = func() {
 					c := s.commands
-					s.expect(!c.Torch.Valve && !c.Legs.Move && c.JawDrive == 0 && c.ArmRates == [3]float64{}, "the payloads to stop, not %+v", c)
+					still := !c.Torch.Valve && !c.Legs.Move && c.JawDrive == 0 && c.ArmRates == [3]float64{}
+					s.expect(still, "the payloads to stop, not %+v", c)
 				}
 				s.ask(view.StopMotors)
 				s.wait(200 * time.Millisecond)
@@ -62,7 +56,7 @@ func TestTheMotorStopWorksFromEveryState(t *testing.T) {
 func TestALostMotorStopLeavesTheVehicleInHand(t *testing.T) {
 	onBothAutopilots(t, func(t *testing.T, sets []string) {
 		s := newStory(t, setup{mission: "parcel", sets: sets})
-		underWay(s)
+		s.getUnderWay()
 		s.onWrite = func(c *device.Commands) { c.Flight.Order = device.OrderNone }
 		s.ask(view.StopMotors)
 		s.onWrite, s.onRead = nil, func(r *device.Readings) { r.Autopilot.Pending = device.OrderKill }
@@ -80,7 +74,9 @@ func TestALostMotorStopLeavesTheVehicleInHand(t *testing.T) {
 
 func TestAMotorStopIsResentUntilTheLinkReturns(t *testing.T) {
 	onBothAutopilots(t, func(t *testing.T, sets []string) {
-		s := storyWithFault(t, setup{mission: "parcel", sets: sets}, "link-loss", underWay)
+		s := newStory(t, setup{mission: "parcel", sets: sets})
+		s.getUnderWay()
+		s.strike("link-loss")
 		s.ask(view.StopMotors)
 		s.wait(2 * time.Second)
 		s.expect(s.vehicle.World.Armed() && s.status().Armed && s.status().Running, "the run to last while the motors turn")
@@ -94,13 +90,14 @@ func TestArmingCanBeCalledOffAtAnyMoment(t *testing.T) {
 		for _, verb := range []view.Verb{view.Disarm, view.Abort} {
 			for _, after := range []time.Duration{0, 50, 100, 1200, 1250, 1300, 2000} {
 				s := newStory(t, setup{mission: "parcel", sets: sets})
-				s.until("ready", func(now view.Status) bool { return now.Ready })
+				s.until("readiness", ready)
 				s.ask(view.Arm)
 				s.wait(after * time.Millisecond)
 				s.ask(verb)
 				s.refused(view.Next, "being stopped")
 				s.wait(3 * time.Second)
-				s.expect(!s.vehicle.World.Armed() && !s.said("elsewhere") && s.status().Ready, "%s after %d ms to leave it disarmed", verb, after)
+				calledOff := !s.vehicle.World.Armed() && !s.said("elsewhere") && s.status().Ready
+				s.expect(calledOff, "%s after %d ms to leave it disarmed", verb, after)
 			}
 		}
 	})
@@ -161,7 +158,7 @@ func TestEveryMotorStartNeedsChecksAndConfirmation(t *testing.T) {
 
 func TestSimulatedPayloadsDoNotArmARealAutopilot(t *testing.T) {
 	s := newStory(t, setup{mission: "parcel"})
-	s.until("ready", func(now view.Status) bool { return now.Ready })
+	s.until("readiness", ready)
 	s.onRead = func(r *device.Readings) {
 		for i, link := range r.Links {
 			r.Links[i].Simulated = link.Name != device.FlightController

@@ -4,11 +4,13 @@ import (
 	"testing"
 	"time"
 
+	"falconer/core/device"
+	"falconer/core/torch/arm"
 	"falconer/core/view"
 )
 
 func (s *story) fromHome() float64 {
-	return s.readings.Autopilot.Motion.Value.Position.Level().Norm()
+	return s.position().Level().Norm()
 }
 
 func TestWithNoOperatorContactWaitsAndTheVehicleComesHome(t *testing.T) {
@@ -51,7 +53,7 @@ func TestAPerchedVehicleWaitsForAnOperatorWithoutLimit(t *testing.T) {
 	s.flyTo("unperch")
 	s.alone = true
 	s.wait(80 * time.Second)
-	s.expect(s.status().Running && s.status().Waiting && s.station.Snapshot().Claw.OnPerch, "the run to last")
+	s.expect(s.status().Running && s.status().Waiting && s.snapshot().Claw.OnPerch, "the run to last")
 }
 
 func TestOperatorGatesStopAuto(t *testing.T) {
@@ -135,8 +137,21 @@ func TestTheStatusFollowsAMission(t *testing.T) {
 }
 
 func TestALowBatteryBringsTheVehicleHome(t *testing.T) {
-	s := storyWithFault(t, setup{mission: "parcel"}, "battery-low", func(s *story) { s.flyTo("carry") })
+	s := newStory(t, setup{mission: "parcel"})
+	s.flyTo("carry")
+	s.strike("battery-low")
 	s.endsSafely("the battery is low")
-	s.expect(s.fromHome() < 0.5 && s.station.Snapshot().Gripper.Held, "a landing at home with the parcel")
+	s.expect(s.fromHome() < 0.5 && s.snapshot().Gripper.Held, "a landing at home with the parcel")
 	s.refused(view.Arm, "pre-flight")
+}
+
+func TestTheArmStaysStillAtAHandsOnGate(t *testing.T) {
+	s := newStory(t, setup{mission: "walk", vehicle: "lab"})
+	s.onRead = func(r *device.Readings) { r.Arm.Value.Angles[1] += 0.3 }
+	s.wait(2 * time.Second)
+	s.eachTick = func() { s.expect(s.commands.ArmRates == arm.Joints{}, "a still arm, not %v", s.commands.ArmRates) }
+	s.ask(view.Arm, view.Hold)
+	s.wait(time.Second)
+	s.ask(view.Abort)
+	s.endsSafely("aborted")
 }

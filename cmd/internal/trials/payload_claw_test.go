@@ -15,15 +15,17 @@ func TestTheLandedFlagIsNoProofOfAPerch(t *testing.T) {
 	s.onRead = func(r *device.Readings) { r.Autopilot.Airborne.Value = false }
 	s.until("the rod", func(view.Status) bool {
 		s.expect(s.status().Armed && s.status().Phase == "perch", "the motors running above the rod")
-		return s.station.Snapshot().Target.UpM > -0.02
+		return s.snapshot().Target.UpM > -0.02
 	})
 }
 
 func TestPerchingGoesAroundWhenTheMarginRunsOut(t *testing.T) {
-	s := storyWithFault(t, setup{mission: "perch"}, "gust", func(s *story) { s.flyUntil("unloading the thrust") })
+	s := newStory(t, setup{mission: "perch"})
+	s.flyUntil("unloading the thrust")
+	s.strike("gust")
 	s.finish()
 	s.endsSafely(view.OutcomeComplete)
-	s.expect(s.said("going around") && s.vehicle.World.Verdict().Done, "a go-around and then a perch")
+	s.expect(s.said("going around") && s.verdict().Done, "a go-around and then a perch")
 }
 
 func TestTheThrustComesOffGradually(t *testing.T) {
@@ -43,11 +45,11 @@ func TestWalkingStopsBeforeItTips(t *testing.T) {
 	s := newStory(t, setup{mission: "walk", faults: []string{"slope@3"}})
 	s.wait(2 * time.Second)
 	s.flyUntil("walking")
-	s.until("the stop", func(now view.Status) bool { return now.Holding })
+	s.until("the stop", holding)
 	s.wait(2 * time.Second)
-	claw := s.station.Snapshot().Claw
+	claw := s.snapshot().Claw
 	s.expect(s.said("too near") && !claw.Walking && math.Abs(claw.TiltDeg) < 20.1, "a stop short of 20.1°, not at %.1f°", claw.TiltDeg)
-	s.expect(s.vehicle.World.Verdict().Safe, "the vehicle upright")
+	s.expect(s.verdict().Safe, "the vehicle upright")
 }
 
 func TestAHeldWalkCoversOnlyWhatIsLeft(t *testing.T) {
@@ -57,10 +59,10 @@ func TestAHeldWalkCoversOnlyWhatIsLeft(t *testing.T) {
 	s.wait(8 * time.Second)
 	s.ask(view.Hold)
 	s.wait(3 * time.Second)
-	s.expect(!s.station.Snapshot().Claw.Walking, "the legs still")
+	s.expect(!s.snapshot().Claw.Walking, "the legs still")
 	s.ask(view.Next)
 	s.endsSafely(view.OutcomeComplete)
-	distance := *s.vehicle.World.Verdict().Metrics.DistanceM
+	distance := *s.verdict().Metrics.DistanceM
 	s.expect(math.Abs(distance-2) < 0.03, "2 m, not %.3f m", distance)
 }
 
@@ -89,7 +91,7 @@ func TestALostMotorStopOnThePerchIsAskedAgain(t *testing.T) {
 	s.wait(time.Second)
 	s.onWrite = nil
 	s.wait(time.Second)
-	s.expect(!s.status().Armed && s.station.Snapshot().Claw.OnPerch && s.vehicle.World.Verdict().Safe, "a perched vehicle with its motors off")
+	s.expect(!s.status().Armed && s.snapshot().Claw.OnPerch && s.verdict().Safe, "a perched vehicle with its motors off")
 }
 
 func TestGoingAroundBlindStillLeavesThePerch(t *testing.T) {
@@ -98,7 +100,7 @@ func TestGoingAroundBlindStillLeavesThePerch(t *testing.T) {
 	s.wait(1800 * time.Millisecond)
 	s.onRead = func(r *device.Readings) { r.Frames = nil }
 	s.until("giving up", func(now view.Status) bool { return now.Holding || !now.Running })
-	s.expect(s.status().Flying && s.vehicle.World.Verdict().Safe, "a vehicle in the air")
+	s.expect(s.status().Flying && s.verdict().Safe, "a vehicle in the air")
 }
 
 func TestAMissionBegunOnAPerchReturnsToTheGround(t *testing.T) {
@@ -106,12 +108,12 @@ func TestAMissionBegunOnAPerchReturnsToTheGround(t *testing.T) {
 	s.flyTo("rest")
 	s.ask(view.Abort)
 	s.endsSafely("aborted")
-	perch := s.readings.Autopilot.Motion.Value.Position
+	perch := s.position()
 	s.wait(3 * time.Second)
 	s.flyTo("approach")
 	s.ask(view.Return)
-	s.until("the end", func(now view.Status) bool { return !now.Running })
-	landed := s.readings.Autopilot.Motion.Value.Position
+	s.until("the end", ended)
+	landed := s.position()
 	s.expect(landed.Norm() < 0.5 && !s.vehicle.World.Wrecked(), "a landing at home, not at %v by the perch at %v", landed, perch)
 }
 
@@ -120,7 +122,7 @@ func TestPerchingIsGivenUpInTooMuchWind(t *testing.T) {
 	s.flyTo("perch")
 	s.ask(view.Next)
 	s.until("giving up", holding)
-	s.expect(s.said("too windy") && s.vehicle.World.Verdict().Metrics.TiltDeg == nil, "no touch of the perch")
+	s.expect(s.said("too windy") && s.verdict().Metrics.TiltDeg == nil, "no touch of the perch")
 }
 
 // Each of these flights met the rod off its centre when only a sudden gust turned the descent back.
@@ -131,4 +133,23 @@ func TestADescentThatDriftsOrSagsIsTurnedBack(t *testing.T) {
 	}{{"tour", "sim.autopilot=arducopter", 484}, {"perch", "sim.wind_mps=3", 40029}} {
 		flySeeds(t, c.mission, c.seed, 1, c.set) // which fails the test for an unsafe trial
 	}
+}
+
+func TestAPerchedVehicleDoesNotWalk(t *testing.T) {
+	s := newStoryWithEveryMission(t, setup{mission: "perch"})
+	s.flyTo("rest")
+	s.ask(view.Abort)
+	s.endsSafely("aborted")
+	s.submit(view.Request{Verb: view.Select, Text: "walk"}, "")
+	s.refused(view.Confirm, "on a perch")
+}
+
+func TestTheClawActuatorObeysTheMotorStop(t *testing.T) {
+	s := newStory(t, setup{mission: "walk", sets: []string{"claw.actuator=true"}})
+	s.wait(2 * time.Second)
+	s.flyUntil("switching the claws")
+	s.wait(300 * time.Millisecond)
+	s.ask(view.StopMotors)
+	s.wait(3 * time.Second)
+	s.expect(s.snapshot().Claw.Mode == "unknown", "claws stopped half-way")
 }

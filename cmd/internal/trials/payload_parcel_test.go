@@ -18,7 +18,7 @@ func descentTiming(t *testing.T, sets ...string) (halfwayS, closingAtM float64) 
 	s.ask(view.Next)
 	start := s.now
 	s.until("the jaws closing and half-way down", func(view.Status) bool {
-		snapshot := s.station.Snapshot()
+		snapshot := s.snapshot()
 		if height := -snapshot.Target.UpM; closingAtM == 0 && snapshot.Gripper.AngleDeg > 25 {
 			closingAtM = height
 		} else if halfwayS == 0 && height < 0.35 {
@@ -37,7 +37,8 @@ func TestTheMPCsWeightsShapeThePathAndTheJawTiming(t *testing.T) {
 	}
 	sameHalfway, late := descentTiming(t, "mpc.jaw_input_weight=200")
 	if late > closing-0.1 || math.Abs(sameHalfway-halfway) > 0.3 {
-		t.Errorf("the jaws closed %.2f m up, and with a costly motor %.2f m up (half-way at %.2f and %.2f s)", closing, late, halfway, sameHalfway)
+		t.Errorf("the jaws closed %.2f m up, and with a costly motor %.2f m up (half-way at %.2f and %.2f s)",
+			closing, late, halfway, sameHalfway)
 	}
 }
 
@@ -57,7 +58,7 @@ func TestAMissedGrabBacksOffAndTriesAgain(t *testing.T) {
 	s := newStory(t, setup{mission: "parcel", faults: []string{"parcel-slip@0"}})
 	s.finish()
 	s.endsSafely(view.OutcomeComplete)
-	verdict := s.vehicle.World.Verdict()
+	verdict := s.verdict()
 	s.expect(s.said("closed on nothing") && verdict.Done && *verdict.Metrics.Attempts == 2, "success at the second attempt")
 }
 
@@ -70,7 +71,7 @@ func TestGraspingGivesUpAfterThreeRetries(t *testing.T) {
 	}
 	s.flyTo("grasp")
 	s.ask(view.Next)
-	s.until("giving up", func(now view.Status) bool { return now.Holding })
+	s.until("giving up", holding)
 	s.expect(s.said("missed the parcel 4 times") && s.status().Flying, "a hold after four attempts")
 }
 
@@ -79,9 +80,44 @@ func TestTheJawsWaitForMeasuredAlignment(t *testing.T) {
 	s.flyUntil("waiting for alignment")
 	s.onRead = func(r *device.Readings) { r.Frames = nil }
 	s.eachTick = func() {
-		gripper := s.station.Snapshot().Gripper
+		gripper := s.snapshot().Gripper
 		s.expect(gripper.GapM > gripper.ParcelM+0.02, "the pads clear of the parcel with no camera, not a gap of %.3f m", gripper.GapM)
 	}
-	s.until("giving up", func(now view.Status) bool { return now.Holding })
+	s.until("giving up", holding)
 	s.expect(s.said("lost sight"), "the loss in the journal")
+}
+
+func TestJawsThatStallBelowTheThresholdLoseTheirPower(t *testing.T) {
+	s := newStory(t, setup{mission: "parcel", sets: []string{"gripper.threshold_a=3"}})
+	s.flyTo("carry")
+	s.expect(s.commands.JawDrive == 0 && s.snapshot().Gripper.Held, "a held parcel and an unpowered motor")
+}
+
+func TestAReleaseWithNoHeadingKeepsTheVehicles(t *testing.T) {
+	file := missionFile(t, `format = 1
+vehicle = "courier"
+return_height_m = 3
+step = [
+  { do = "takeoff", height_m = 2 },
+  { do = "grasp", north_m = 4, east_m = 0, height_m = 1 },
+  { do = "release", north_m = 4, east_m = 4, height_m = 1 },
+  { do = "return" },
+]`)
+	for seed := uint64(1); seed <= 4; seed++ {
+		s := newStory(t, setup{mission: file, seed: seed})
+		s.flyTo("release")
+		before := s.snapshot().Flight.HeadingDeg
+		s.flyTo("return")
+		turn := math.Remainder(s.snapshot().Flight.HeadingDeg-before, 360)
+		s.expect(math.Abs(turn) < 2, "no turn, not %.1f°", turn)
+	}
+}
+
+func TestThePaperVariantAlsoGetsClearOnHold(t *testing.T) {
+	s := newStory(t, setup{mission: "parcel", sets: []string{paperVariant, "sim.autopilot=ideal"}})
+	s.play("closing jaws", func(view.Status) bool { return s.readings != nil && s.readings.Gripper.Value.Angle > 0.7 })
+	s.ask(view.Hold)
+	s.wait(8 * time.Second)
+	snapshot := s.snapshot()
+	s.expect(snapshot.Gripper.State == "open" && snapshot.Flight.HeightM > 1.4, "open jaws above the parcel")
 }

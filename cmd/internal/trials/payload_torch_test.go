@@ -16,7 +16,7 @@ func TestMakeFireNeedsTheTargetsSignalOrTheOperatorsWord(t *testing.T) {
 	s.onRead = noSignal
 	s.flyUntil("lighting the target")
 	began := s.now
-	s.until("giving up", func(now view.Status) bool { return now.Holding })
+	s.until("giving up", holding)
 	s.expect(s.said("not lit in 30s") && s.now-began <= 30100*time.Millisecond, "the lighting to end at 30 s")
 
 	s = newStory(t, setup{mission: "make-fire"})
@@ -51,10 +51,12 @@ func TestTheTipKeepsToItsWorkspaceInAGale(t *testing.T) {
 }
 
 func TestTheGasClosesWhenTheStationIsLost(t *testing.T) {
-	s := storyWithFault(t, setup{mission: "relay"}, "torch-loss", func(s *story) { s.flyTo("make-fire") })
+	s := newStory(t, setup{mission: "relay"})
+	s.flyTo("make-fire")
+	s.strike("torch-loss")
 	s.expect(s.readings.Torch.Value.Valve, "an open valve to begin with")
 	s.wait(400 * time.Millisecond)
-	s.expect(s.vehicle.World.Verdict().Safe, "the board to have closed the valve by itself")
+	s.expect(s.verdict().Safe, "the board to have closed the valve by itself")
 }
 
 func TestAColdCabinFailsPreflight(t *testing.T) {
@@ -76,5 +78,5 @@ func TestLightingCopesWithAHiddenMarker(t *testing.T) {
 	}
 	s.finish()
 	s.endsSafely(view.OutcomeComplete)
-	s.expect(s.vehicle.World.Verdict().Done, "a lit torch")
+	s.expect(s.verdict().Done, "a lit torch")
 }

@@ -1,6 +1,7 @@
 package trials
 
 import (
+	"bytes"
 	"compress/gzip"
 	"encoding/binary"
 	"io"
@@ -17,6 +18,7 @@ import (
 	"falconer/core/device"
 	"falconer/core/mission"
 	"falconer/core/station"
+	"falconer/core/testkit"
 	"falconer/drivers/link"
 	"falconer/drivers/mavlink/wire"
 	"falconer/drivers/rig"
@@ -47,14 +49,16 @@ type playback struct {
 func readPlayback(t *testing.T, name string) *playback {
 	t.Helper()
 	const stampSize, frameOverhead = 8, 12
-	data := gunzip(t, filepath.Join("testdata", "firmware", name+".tlog.gz"))
+	packed, err := os.ReadFile(filepath.Join("testdata", "firmware", name+".tlog.gz"))
+	testkit.Check(t, err)
+	data := testkit.Must(io.ReadAll(testkit.Must(gzip.NewReader(bytes.NewReader(packed)))))
 	p := &playback{station: wire.NewCodec(0, 0)}
 	for start := binary.BigEndian.Uint64(data); len(data) > 0; {
 		end := stampSize + frameOverhead + int(data[stampSize+1])
 		r := record{at: time.Duration(binary.BigEndian.Uint64(data)-start) * time.Microsecond, frame: data[stampSize:end]}
 		data = data[end:]
 		p.station.Decode(r.frame, func(system, component uint8, msg message.Message) {
-			r.message = keep(msg)
+			r.message = msg
 			if component != uint8(common.MAV_COMP_ID_AUTOPILOT1) {
 				p.cues = append(p.cues, r)
 				return
@@ -66,39 +70,6 @@ func readPlayback(t *testing.T, name string) *playback {
 		})
 	}
 	return p
-}
-
-// keep copies the messages that tests look into, since the codec reuses its own.
-func keep(msg message.Message) message.Message {
-	switch m := msg.(type) {
-	case *common.MessageTimesync:
-		return new(*m)
-	case *common.MessageCommandLong:
-		return new(*m)
-	case *common.MessageHeartbeat:
-		return new(*m)
-	case *common.MessageCurrentMode:
-		return new(*m)
-	}
-	return msg
-}
-
-func gunzip(t *testing.T, path string) []byte {
-	t.Helper()
-	file, err := os.Open(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = file.Close() }()
-	reader, err := gzip.NewReader(file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	data, err := io.ReadAll(reader)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return data
 }
 
 func (p *playback) Receive(now time.Duration, deliver func(time.Duration, []byte)) {
@@ -167,21 +138,15 @@ func onBothRecordings(t *testing.T, name, missionName string, test func(*rehears
 
 func newRehearsal(t *testing.T, name, missionName string) *rehearsal {
 	t.Helper()
-	must := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
 	p, m := setup{mission: missionName}.load(t)
 	p = vehicle.Simulated(p)
 	p.Autopilot.Link = "serial://" + filepath.Join(t.TempDir(), "absent") // the recording takes its place
 	owner, err := station.New(p, []mission.Mission{m}, m.Name)
-	must(err)
+	testkit.Check(t, err)
 	devices, err := vehicle.Open(p, owner, 1, nil, func() time.Duration { return 0 })
-	must(err)
+	testkit.Check(t, err)
 	replaced := devices.Rig
-	t.Cleanup(func() { must(replaced.Close()) })
+	t.Cleanup(func() { testkit.Check(t, replaced.Close()) })
 
 	recording := readPlayback(t, name)
 	devices.Rig, err = rig.New(p, func(name device.Name, _ string) (link.Port, error) {
@@ -190,10 +155,8 @@ func newRehearsal(t *testing.T, name, missionName string) *rehearsal {
 		}
 		return devices.World.Port(name), nil
 	})
-	must(err)
-	s := &story{flight: &flight{station: owner, vehicle: devices}, t: t, tap: tap{Devices: devices}}
-	s.devices = &s.tap
-	return &rehearsal{story: s, recording: recording}
+	testkit.Check(t, err)
+	return &rehearsal{story: storyOf(t, &flight{station: owner, vehicle: devices}), recording: recording}
 }
 
 // when returns the time of the next record whose message fits.

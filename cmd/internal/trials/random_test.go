@@ -66,8 +66,11 @@ func (p *promises) check() {
 	if sent.Flight.Order == device.OrderArm {
 		p.expect(p.request.Verb == view.Arm && p.request.Confirmed, "arming only when confirmed")
 		p.expect(!slices.ContainsFunc(now.Checks, func(check view.Check) bool { return !check.OK }), "arming only with every check passed")
-		p.expect(!slices.ContainsFunc(p.readings.Links, func(link device.Link) bool { return link.Fault != "" }), "arming only with every device")
-		p.expect(p.readings.Autopilot.Motion.Fresh(p.now, time.Second/2) && !p.vehicle.Disturbance().DiskFull, "arming only with a position and a log")
+		for _, link := range p.readings.Links {
+			p.expect(link.Fault == "", "arming only with every device, not without the %s", link.Name)
+		}
+		p.expect(p.readings.Autopilot.Motion.Fresh(p.now, time.Second/2), "arming only with a position")
+		p.expect(!p.vehicle.Disturbance().DiskFull, "arming only with a log")
 	}
 	p.expect(!p.aborted || !sent.Torch.Valve && !sent.Torch.Prove, "no gas after an abort")
 	if now.Gripper == nil {
@@ -89,7 +92,7 @@ func TestRandomRequestsAndFaultsBreakNoPromise(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(seed, 0))
-			c := setup{mission: missions[seed%5], seed: seed + 1, sets: []string{"sim.autopilot=" + []string{"px4", "arducopter"}[seed%2]}}
+			c := setup{mission: missions[seed%5], seed: seed + 1, sets: []string{"sim.autopilot=" + autopilots[seed%2]}}
 			vehicle, _ := c.load(t)
 			var mayTopple bool
 			for range 2 {
@@ -111,7 +114,7 @@ func TestRandomRequestsAndFaultsBreakNoPromise(t *testing.T) {
 			mustBeSafe := p.harass(random)
 			s.eachTick = invariants
 			s.windUp()
-			verdict := s.vehicle.World.Verdict()
+			verdict := s.verdict()
 			s.expect(!mustBeSafe || verdict.Safe || mayTopple && strings.Contains(verdict.Reason, "the perch"), "a safe verdict")
 		})
 	}

@@ -1,20 +1,17 @@
 package trials
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"reflect"
-	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"falconer/cmd/internal/rerun"
-	"falconer/cmd/internal/vehicle"
 	"falconer/configs"
-	"falconer/core/device"
 	"falconer/core/station"
 	"falconer/core/view"
 	"falconer/logs"
@@ -28,29 +25,18 @@ type recordedStory struct {
 
 func newRecordedStory(t *testing.T, c setup) recordedStory {
 	t.Helper()
-	s := recordedStory{newStory(t, c), t.TempDir()}
-	p, m := c.load(t)
-	missions, _ := configs.Missions("")
-	owner, err := station.New(p, missions, m.Name)
-	s.expect(err == nil, "a station: %v", err)
-	devices, err := vehicle.Open(p, owner, 1, nil, nil)
-	s.expect(err == nil, "a vehicle: %v", err)
-	s.station, s.vehicle, s.Devices = owner, devices, devices
+	s := recordedStory{newStoryWithEveryMission(t, c), t.TempDir()}
+	p, _ := c.load(t)
 	s.recorder = logs.NewRecorder(s.dir, logs.Header{Profile: configs.Encode(p), Lossless: true})
 	t.Cleanup(func() { _ = s.recorder.Close() })
 	random := rand.New(rand.NewPCG(1, 2))
 	s.eachTick = func() {
-		if s.now += time.Duration(random.IntN(4e6) - 2e6); random.IntN(200) == 0 {
+		s.now += time.Duration(random.IntN(4e6) - 2e6)
+		if random.IntN(200) == 0 {
 			s.now += 30 * time.Millisecond
 		}
 	}
 	return s
-}
-
-func (s recordedStory) request(verb view.Verb, text string, value float64) {
-	s.t.Helper()
-	err := s.send(view.Request{From: tester, Verb: verb, Text: text, Value: value, Confirmed: true})
-	s.expect(err == nil, "%s to be taken: %v", verb, err)
 }
 
 // paths ends the recording and returns each run's file.
@@ -83,18 +69,18 @@ func TestARerunIsExactWhateverTheStationDidBefore(t *testing.T) {
 	t.Parallel()
 	s := newRecordedStory(t, setup{mission: "parcel", vehicle: "lab"})
 	s.wait(3 * time.Second)
-	gain := s.station.Snapshot().Tunables[0]
-	s.request(view.Tune, gain.Key, 1.3*gain.Value)
+	gain := s.snapshot().Tunables[0]
+	s.submit(view.Request{Verb: view.Tune, Text: gain.Key, Value: 1.3 * gain.Value}, "")
 	s.finish()
 	s.wait(25 * time.Second)
-	s.request(view.Select, "tour", 0)
+	s.submit(view.Request{Verb: view.Select, Text: "tour"}, "")
 	s.flyTo("carry")
 	s.ask(view.RecordStart) // in flight, which opens no run of its own
 	s.finish()
 	s.ask(view.RecordStop)
 	s.expect(s.status().Outcome == view.OutcomeComplete, "a whole tour")
 	s.wait(time.Second) // so the next margin begins inside the tour
-	s.request(view.Select, "walk", 0)
+	s.submit(view.Request{Verb: view.Select, Text: "walk"}, "")
 	s.play("a walk", func(now view.Status) bool { return now.Phase == "walk" && !now.Waiting })
 	s.wait(2 * time.Second)
 	s.turn.Shutdown = true
@@ -108,7 +94,7 @@ func TestARerunIsExactWhateverTheStationDidBefore(t *testing.T) {
 		expectVerdict(t, rerun.Exact, path)
 	}
 	// A setting that is changed overrules its tuning.
-	first := expectVerdict(t, rerun.Different, paths[1], gain.Key+"="+strconv.FormatFloat(1.1*gain.Value, 'g', -1, 64)).First
+	first := expectVerdict(t, rerun.Different, paths[1], fmt.Sprint(gain.Key, "=", 1.1*gain.Value)).First
 	s.expect(first.Phase == "approach" && strings.HasSuffix(first.Command, "_mps2"), "the precise law to differ first: %+v", first)
 }
 
@@ -121,7 +107,7 @@ func TestACheckpointHoldsWhatAnyEndingLeaves(t *testing.T) {
 			s := newStory(t, c)
 			s.flyTo(phase)
 			s.ask(view.StopMotors)
-			s.until("the end", func(now view.Status) bool { return !now.Running })
+			s.until("the end", ended)
 			p, _ := c.load(t)
 			restored, err := station.Restore(p, new(station.Checkpoints).Take(s.station))
 			s.expect(err == nil, "a checkpoint: %v", err)
@@ -129,7 +115,8 @@ func TestACheckpointHoldsWhatAnyEndingLeaves(t *testing.T) {
 				s.step()
 				again := s.turn
 				restored.Play(&again)
-				s.expect(again.Commands == s.commands && reflect.DeepEqual(restored.Snapshot(), s.station.Snapshot()), "the restored station to keep step")
+				s.expect(again.Commands == s.commands, "the restored station to command the same")
+				s.expect(reflect.DeepEqual(restored.Snapshot(), s.snapshot()), "the restored station to show the same")
 			}
 		})
 	}
@@ -170,33 +157,9 @@ func TestARerunOfAPartOfALog(t *testing.T) {
 	}
 }
 
-func TestAFailingLogRaisesTheAlarmInARunByHand(t *testing.T) {
-	s := newStory(t, setup{mission: "parcel"})
-	s.wait(time.Second)
-	s.ask(view.RecordStart)
-	s.turn.Requests, s.turn.Log.Fault = nil, "cannot record the run"
-	s.station.Play(&s.turn)
-	s.expect(s.alarmed("full disk") && slices.ContainsFunc(s.station.Snapshot().Messages, func(m view.Message) bool {
-		return m.Severity == device.Alarm
-	}), "an alarm")
-	s.step()
-	s.expect(!s.alarmed("full disk"), "the alarm to clear with its cause")
-}
-
 // Its commands are not pinned, since the controllers may change.
 func TestTheFrozenLogStillReruns(t *testing.T) {
 	if report, err := rerunOf(t, "../../../logs/testdata/format-2.mcap"); err != nil || report.Ticks != 93 {
 		t.Errorf("%+v, %v", report, err)
-	}
-}
-
-func BenchmarkCheckpoint(b *testing.B) {
-	s := newStory(b, setup{mission: "tour"})
-	s.finish()
-	var checkpoints station.Checkpoints
-	for b.Loop() {
-		s.station.Sense(s.now, s.readings, station.LogState{})
-		s.now += time.Minute
-		checkpoints.Take(s.station)
 	}
 }

@@ -22,10 +22,19 @@ type script struct {
 	heldAt  time.Duration // when the station last had the vehicle
 	// The mission between its first take-off and its last landing.
 	workFrom, workUntil time.Duration
+
+	phase   int
+	waiting bool          // at its gate
+	since   time.Duration // when either last changed
+	armings int           // asked for in this phase
 }
+
+// mostArmings is how often the script tries to arm in one phase.
+const mostArmings = 3
 
 // Simulated time.
 const (
+	lookEvery  = 5 * station.Period
 	readyLimit = 5 * time.Second
 	// pilotTime is how long the pilot, or the autopilot's own hold, is left the vehicle.
 	pilotTime = 5 * time.Second
@@ -37,51 +46,43 @@ const (
 
 // fly runs the mission to its end, or to a crash.
 func (s *script) fly(ctx context.Context, f *flight) {
-	const lookEvery, mostArmings = 5 * station.Period, 3
-	var phase int
-	var waiting bool
-	var armings int // in this phase
-	var since time.Duration
 	for ctx.Err() == nil && !f.vehicle.World.Wrecked() {
 		if f.now%lookEvery != 0 {
-			_ = f.tick(view.Request{}) // there is no request to refuse
+			f.idle(station.Period)
 			continue
 		}
 		status := f.station.Status()
-		if status.Running && !s.running {
-			s.running, s.began, since = true, f.now-lookEvery, f.now
-		}
-		if status.PhaseIndex != phase {
-			armings = 0
-		}
-		if status.Next == view.Arm && !f.vehicle.Disturbance().OperatorLost {
-			armings++
-		}
-		if status.PhaseIndex != phase || status.Waiting != waiting {
-			phase, waiting, since = status.PhaseIndex, status.Waiting, f.now
-		}
-		s.watch(status, f.now)
+		s.follow(status, f.now)
 		if f.vehicle.Disturbance().OperatorLost {
-			since = f.now // the station is on its own, and has its own limits
+			s.since = f.now // the station is on its own, and has its own limits
+		} else if status.Next == view.Arm {
+			s.armings++
 		}
-		switch stuck := f.now - since; {
-		case s.running && !status.Running && !status.Armed:
-			return
-		case armings > mostArmings:
-			s.note("the autopilot did not arm")
-			return
-		case !s.running && stuck > readyLimit, status.Waiting && stuck > gateLimit:
-			s.note(status.Prompt)
-			return
-		case stuck > phaseLimit+s.expected(phase), f.now-s.heldAt > gateLimit:
-			s.note(status.Phase + " did not finish")
+		if s.over(status, f.now) {
 			return
 		}
-		// What is refused is asked again, until one of the limits above.
+		// What is refused is asked again, until one of the limits.
 		_ = f.tick(view.Request{From: view.Operator{Name: "run"}, Verb: s.decide(status, f.now), Confirmed: true})
 	}
 }
 
+// over reports whether the run has ended, or has passed a limit and is given up.
+func (s *script) over(status view.Status, now time.Duration) bool {
+	switch stuck := now - s.since; {
+	case s.running && !status.Running && !status.Armed:
+	case s.armings > mostArmings:
+		s.note("the autopilot did not arm")
+	case !s.running && stuck > readyLimit, status.Waiting && stuck > gateLimit:
+		s.note(status.Prompt)
+	case stuck > phaseLimit+s.expected(s.phase), now-s.heldAt > gateLimit:
+		s.note(status.Phase + " did not finish")
+	default:
+		return false
+	}
+	return true
+}
+
+// expected is the longest that a phase is meant to take.
 func (s *script) expected(index int) time.Duration {
 	const slowestFlight, slowestWalk = 0.1, 0.005 // m/s
 	if index >= len(s.plan.Phases) {
@@ -91,7 +92,17 @@ func (s *script) expected(index int) time.Duration {
 	return phase.Duration + time.Duration(phase.Leg/slowestFlight+math.Abs(phase.Distance)/slowestWalk)*time.Second
 }
 
-func (s *script) watch(status view.Status, now time.Duration) {
+// follow keeps up with the run's progress and its troubles.
+func (s *script) follow(status view.Status, now time.Duration) {
+	if status.Running && !s.running {
+		s.running, s.began, s.since = true, now-lookEvery, now
+	}
+	if status.PhaseIndex != s.phase {
+		s.phase, s.armings, s.since = status.PhaseIndex, 0, now
+	}
+	if status.Waiting != s.waiting {
+		s.waiting, s.since = status.Waiting, now
+	}
 	if status.Holding {
 		s.note(status.Detail)
 	}

@@ -11,6 +11,7 @@ import (
 	"falconer/cmd/internal/vehicle"
 	"falconer/core/device"
 	"falconer/core/station"
+	"falconer/core/testkit"
 	"falconer/core/view"
 )
 
@@ -28,7 +29,8 @@ type strike struct {
 }
 
 func (k *strike) String() string {
-	return fmt.Sprintf("falconer run %s --seed %d --set sim.autopilot=%s --fault %s@%.3f", k.mission, k.seed, k.autopilot, k.fault, k.at.Seconds())
+	return fmt.Sprintf("falconer run %s --seed %d --set sim.autopilot=%s --fault %s@%.3f",
+		k.mission, k.seed, k.autopilot, k.fault, k.at.Seconds())
 }
 
 // cue is what a watcher of a trial wants done.
@@ -41,10 +43,13 @@ const (
 )
 
 // fly shows the watcher every other tick, until it has the fault strike or calls the trial off.
-func (k *strike) fly(t *testing.T, watch func(now time.Duration, status view.Status) cue) error {
+func (k *strike) fly(ctx context.Context, watch func(now time.Duration, status view.Status) cue) error {
 	// pilotWait is how much longer a vehicle that is left in the air must stay out of harm.
 	const pilotWait = time.Minute
-	p, m := setup{mission: k.mission, sets: []string{"sim.autopilot=" + k.autopilot}}.load(t)
+	p, m, err := setup{mission: k.mission, sets: []string{"sim.autopilot=" + k.autopilot}}.read()
+	if err != nil {
+		return err
+	}
 	plan, err := vehicle.SimulatedPlan(p, m)
 	if err != nil {
 		return err
@@ -53,7 +58,7 @@ func (k *strike) fly(t *testing.T, watch func(now time.Duration, status view.Sta
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithCancel(t.Context())
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	f.devices = &tap{Devices: f.devices, onWrite: func(*device.Commands) {
 		if k.noticed || ctx.Err() != nil || f.now%(2*station.Period) != 0 {
@@ -75,9 +80,7 @@ func (k *strike) fly(t *testing.T, watch func(now time.Duration, status view.Sta
 	k.result = f.judge(ctx, plan)
 	k.aloft, k.last = f.vehicle.World.Armed(), f.station.Status()
 	if k.struck > 0 && k.aloft && k.result.Safe {
-		for until := f.now + pilotWait; f.now < until; {
-			_ = f.tick(view.Request{}) // there is no request to refuse
-		}
+		f.idle(pilotWait)
 		if verdict := f.vehicle.World.Verdict(); !verdict.Safe {
 			k.result.Safe, k.result.Reason = false, "left in the air, then "+verdict.Reason
 		}
@@ -91,17 +94,16 @@ func (k *strike) fly(t *testing.T, watch func(now time.Duration, status view.Sta
 func (k strike) moment(t *testing.T, from time.Duration, phase, detail string) (found time.Duration) {
 	k.struck, k.noticed = 0, false
 	var showing bool
-	err := k.fly(t, func(now time.Duration, status view.Status) cue {
+	err := k.fly(t.Context(), func(now time.Duration, status view.Status) cue {
 		shown := showing
-		if showing = status.Phase == phase && status.Detail == detail; showing && !shown && now >= from {
+		showing = status.Phase == phase && status.Detail == detail
+		if showing && !shown && now >= from {
 			found = now
 			return callOff
 		}
 		return flyOn
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, err)
 	return found
 }
 

@@ -2,6 +2,7 @@ package trials
 
 import (
 	"cmp"
+	"context"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -14,6 +15,7 @@ import (
 
 	"falconer/core/mission"
 	"falconer/core/station"
+	"falconer/core/testkit"
 	"falconer/core/view"
 	"falconer/drivers/sim"
 )
@@ -22,8 +24,6 @@ var (
 	sweepTrials = flag.Int("sweep", 0, "fly this many trials of a sweep, instead of a sample")
 	sweepOnly   = flag.String("sweep-only", "", "of those, fly only the ones whose FAULT/PHASE matches this regular expression")
 )
-
-var autopilots = []string{"px4", "arducopter"}
 
 // phaseSpans returns a mission's plan, and how long each phase takes on each autopilot with no fault.
 func phaseSpans(t *testing.T, name string) (plan mission.Plan, spans map[string][]time.Duration) {
@@ -45,15 +45,16 @@ func phaseSpans(t *testing.T, name string) (plan mission.Plan, spans map[string]
 
 // strikeInPhase strikes at a share of the phase's usual span. If this seed's
 // phase ends before that, it flies again and strikes at that share of what it took.
-func (k *strike) strikeInPhase(t *testing.T, phase int, share float64, span time.Duration) error {
+func (k *strike) strikeInPhase(ctx context.Context, phase int, share float64, span time.Duration) error {
 	for range 2 {
 		var began time.Duration
 		after := time.Duration(share * float64(span))
-		err := k.fly(t, func(now time.Duration, status view.Status) cue {
+		err := k.fly(ctx, func(now time.Duration, status view.Status) cue {
 			switch {
 			case status.Running && status.PhaseIndex == phase:
 				began = cmp.Or(began, now)
-				if span = now - began; span >= after {
+				span = now - began
+				if span >= after {
 					return strikeNow
 				}
 			case began > 0:
@@ -75,9 +76,7 @@ func flyAll(t *testing.T, jobs []func() error) {
 	for _, job := range jobs {
 		group.Go(job)
 	}
-	if err := group.Wait(); err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, group.Wait())
 }
 
 // sweep goes round every fault, then every phase, then both autopilots. The
@@ -96,20 +95,22 @@ func sweep(t *testing.T, name string, faults []string, sample int) {
 		i := n * stride
 		fault, round := i%len(faults), i/len(faults)
 		phase := round % len(plan.Phases)
-		k := &strike{mission: name, fault: faults[fault], seed: uint64(i + 1), autopilot: autopilots[(round/len(plan.Phases)+fault+phase)%2]}
+		autopilot := autopilots[(round/len(plan.Phases)+fault+phase)%2]
+		k := &strike{mission: name, fault: faults[fault], seed: uint64(i + 1), autopilot: autopilot}
 		if !only.MatchString(k.fault + "/" + plan.Phases[phase].Name) {
 			continue
 		}
 		share := rand.New(rand.NewPCG(k.seed, 0)).Float64()
 		strikes, places = append(strikes, k), append(places, "in "+plan.Phases[phase].Name)
-		jobs = append(jobs, func() error { return k.strikeInPhase(t, phase, share, spans[k.autopilot][phase]) })
+		jobs = append(jobs, func() error { return k.strikeInPhase(t.Context(), phase, share, spans[k.autopilot][phase]) })
 	}
 	flyAll(t, jobs)
 
 	var total tally
 	troubled := map[string]int{}
 	for i, k := range strikes {
-		if total.add(t, k, places[i]); k.noticed {
+		total.add(t, k, places[i])
+		if k.noticed {
 			troubled[k.fault]++
 		}
 	}
@@ -146,15 +147,13 @@ func TestFaultsAimedAtThePerchAreSafe(t *testing.T) {
 		}
 		offset := time.Duration(rand.New(rand.NewPCG(k.seed, 0)).Int64N(int64(aim.before+aim.after))) - aim.before
 		due := k.moment(t, 0, aim.phase, aim.detail)
-		err := k.fly(t, func(now time.Duration, _ view.Status) cue {
+		err := k.fly(t.Context(), func(now time.Duration, _ view.Status) cue {
 			if due > 0 && now >= due+offset {
 				return strikeNow
 			}
 			return flyOn
 		})
-		if err != nil {
-			t.Fatal(err)
-		}
+		testkit.Check(t, err)
 		total.add(t, k, fmt.Sprintf("%+.2f s from %q", offset.Seconds(), aim.detail))
 	}
 	t.Log(&total)

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"falconer/configs"
+	"falconer/core/testkit"
 )
 
 // batch is trials of one built-in mission. These are small samples of what
@@ -19,18 +19,10 @@ func flyBatch(t *testing.T, name string, count int, sets ...string) batch {
 
 func flySeeds(t *testing.T, name string, first uint64, count int, sets ...string) batch {
 	t.Helper()
-	m, err := configs.LoadMission(name, "")
-	if err != nil {
-		t.Fatal(err)
-	}
-	p, err := configs.LoadProfile(configs.Options{Vehicle: m.Vehicle, Sets: sets})
-	if err != nil {
-		t.Fatal(err)
-	}
+	p, m := setup{mission: name, sets: sets}.load(t)
 	var results batch
-	if err := Run(t.Context(), Options{Profile: p, Mission: m, Seed: first, Trials: count}, func(r Result) { results = append(results, r) }); err != nil {
-		t.Fatal(err)
-	}
+	options := Options{Profile: p, Mission: m, Seed: first, Trials: count}
+	testkit.Check(t, Run(t.Context(), options, func(r Result) { results = append(results, r) }))
 	for _, r := range results {
 		if !r.Safe {
 			t.Errorf("%s, seed %d, was unsafe: %s", name, r.Seed, r.Reason)
@@ -130,8 +122,10 @@ func TestTheIgnitionModelGivesThePapersTableVI(t *testing.T) {
 		{"make-fire", "true", 7.0 / 11, 24.54},
 	} {
 		results := flyBatch(t, c.mission, 50, paperVariant, "sim.target_floating="+c.floating)
-		if rate, seconds := results.successRate(), results.mean("light_time_s"); math.Abs(rate-c.rate) > 0.15 || math.Abs(seconds/c.seconds-1) > 0.25 {
-			t.Errorf("%s, floating %s: %.0f%% in %.1f s; the paper has %.0f%% in %.1f s", c.mission, c.floating, 100*rate, seconds, 100*c.rate, c.seconds)
+		rate, seconds := results.successRate(), results.mean("light_time_s")
+		if math.Abs(rate-c.rate) > 0.15 || math.Abs(seconds/c.seconds-1) > 0.25 {
+			t.Errorf("%s, floating %s: %.0f%% in %.1f s; the paper has %.0f%% in %.1f s",
+				c.mission, c.floating, 100*rate, seconds, 100*c.rate, c.seconds)
 		}
 	}
 }

@@ -54,7 +54,8 @@ func (m Metrics) List() []sim.Metric {
 	return append(m.Metrics.List(), sim.Metric{Name: "task_time_s", Value: m.TaskTimeS})
 }
 
-// Run flies the trials on every core and reports each in seed order.
+// Run flies the trials on every core and reports each in seed order. It
+// stops at the first error, or when the context ends.
 func Run(ctx context.Context, options Options, each func(Result)) error {
 	plan, err := vehicle.SimulatedPlan(options.Profile, options.Mission)
 	if err != nil {
@@ -71,7 +72,7 @@ func Run(ctx context.Context, options Options, each func(Result)) error {
 				each(result)
 			}
 		}
-		return nil
+		return ctx.Err()
 	})
 	for i := 0; i < options.Trials && ctx.Err() == nil; i++ {
 		done := make(chan Result, 1)
@@ -79,7 +80,7 @@ func Run(ctx context.Context, options Options, each func(Result)) error {
 		group.Go(func() error {
 			defer close(done)
 			result, err := options.trial(ctx, plan, options.Seed+uint64(i))
-			if err = cmp.Or(err, ctx.Err()); err == nil {
+			if err == nil {
 				done <- result
 			}
 			return err
@@ -94,8 +95,8 @@ func Run(ctx context.Context, options Options, each func(Result)) error {
 func (o Options) trial(ctx context.Context, plan mission.Plan, seed uint64) (Result, error) {
 	if o.Trials > 1 || o.RunsDir == "" {
 		result, err := o.fly(ctx, plan, seed, nil)
-		if err != nil || result.Success && result.Safe || o.RunsDir == "" {
-			return result, err
+		if err != nil || ctx.Err() != nil || result.Success || o.RunsDir == "" {
+			return result, cmp.Or(err, ctx.Err())
 		}
 	}
 	recorder := logs.NewRecorder(o.RunsDir, logs.Header{
@@ -105,13 +106,24 @@ func (o Options) trial(ctx context.Context, plan mission.Plan, seed uint64) (Res
 	if closeErr := recorder.Close(); closeErr != nil && err == nil {
 		err = fmt.Errorf("recording seed %d: %w", seed, closeErr)
 	}
-	if name := recorder.State().Run; name != "" {
-		result.Log = filepath.Join(o.RunsDir, name+logs.Extension)
+	name := recorder.State().Run
+	if name == "" {
+		return result, err
 	}
-	if err == nil && result.Log != "" && (!result.Success || !result.Safe) {
-		_, err = logs.Revise(result.Log, func(review *logs.Review) { *review = o.reviewOf(result) })
+	result.Log = filepath.Join(o.RunsDir, name+logs.Extension)
+	switch {
+	case result.Success:
+	case ctx.Err() != nil:
+		err = cmp.Or(err, setReview(result.Log, logs.Review{Verdict: logs.Void, Note: fmt.Sprintf("seed %d: interrupted", seed)}))
+	case err == nil:
+		err = setReview(result.Log, o.reviewOf(result))
 	}
-	return result, err
+	return result, cmp.Or(err, ctx.Err())
+}
+
+func setReview(path string, review logs.Review) error {
+	_, err := logs.Revise(path, func(stored *logs.Review) { *stored = review })
+	return err
 }
 
 // reviewOf passes on the simulator's judgement of a bad trial, which the
@@ -143,20 +155,14 @@ func (f *flight) judge(ctx context.Context, plan mission.Plan) Result {
 	operator.fly(ctx, f)
 	result := Result{DurationS: (f.now - operator.began).Seconds()}
 	// A moment more shows a valve that was to close, or a fall after the motors stop.
-	for until := f.now + time.Second; f.now < until; {
-		_ = f.tick(view.Request{}) // there is no request to refuse
-	}
+	f.idle(time.Second)
 
 	verdict, outcome := f.vehicle.World.Verdict(), f.station.Status().Outcome
 	result.Success, result.Safe = verdict.Done && verdict.Safe && outcome == view.OutcomeComplete, verdict.Safe
 	result.Metrics = Metrics{Metrics: verdict.Metrics, TaskTimeS: (operator.workUntil - operator.workFrom).Seconds()}
-	switch {
-	case !verdict.Safe:
-		result.Reason = verdict.Reason
-	case !result.Success && outcome != view.OutcomeComplete:
+	result.Reason = verdict.Reason
+	if verdict.Safe && outcome != view.OutcomeComplete {
 		result.Reason = cmp.Or(operator.trouble, outcome, verdict.Reason)
-	default:
-		result.Reason = verdict.Reason
 	}
 	return result
 }

@@ -2,20 +2,22 @@ package trials
 
 import (
 	"context"
+	"errors"
 	"reflect"
 	"strings"
 	"testing"
 
+	"falconer/cmd/internal/vehicle"
+	"falconer/core/testkit"
 	"falconer/drivers/sim"
+	"falconer/logs"
 )
 
 func runTrial(t *testing.T, c setup, runsDir string) (result Result) {
 	t.Helper()
 	p, m := c.load(t)
 	options := Options{Profile: p, Mission: m, Seed: 1, Trials: 1, Faults: c.faults, RunsDir: runsDir}
-	if err := Run(context.Background(), options, func(r Result) { result = r }); err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, Run(t.Context(), options, func(r Result) { result = r }))
 	return result
 }
 
@@ -74,7 +76,62 @@ func TestASeedFixesATrialWithOrWithoutALog(t *testing.T) {
 	if logged.Log == "" {
 		t.Error("no log was kept")
 	}
-	if logged.Log = ""; !reflect.DeepEqual(bare, logged) {
+	logged.Log = ""
+	if !reflect.DeepEqual(bare, logged) {
 		t.Errorf("without a log: %+v\nwith one: %+v", bare, logged)
+	}
+}
+
+func TestABadTrialsLogIsAFailureAloneAndVoidFromABatch(t *testing.T) {
+	p, m := setup{mission: "walk"}.load(t)
+	for count, want := range map[int]logs.Verdict{1: logs.Failure, 2: logs.Void} {
+		options := Options{Profile: p, Mission: m, Seed: 1, Trials: count, Faults: []string{"slope@2"}, RunsDir: t.TempDir()}
+		testkit.Check(t, Run(t.Context(), options, func(Result) {}))
+		runs, err := logs.List(options.RunsDir)
+		if err != nil || len(runs) != count {
+			t.Fatalf("%d trials left %v, %v", count, runs, err)
+		}
+		for _, run := range runs {
+			if run.Verdict != want || !strings.Contains(run.Note, "a pitch of") {
+				t.Errorf("of %d trials, %s has the review %+v", count, run.Name, run.Review)
+			}
+		}
+	}
+}
+
+// interruptedAfter is a context that is cancelled once it has been asked so many times.
+type interruptedAfter struct {
+	context.Context
+	looks int
+}
+
+func (c *interruptedAfter) Err() error {
+	c.looks--
+	if c.looks < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestAnInterruptedTrialDoesNotCountAsAFailure(t *testing.T) {
+	p, m := setup{mission: "walk"}.load(t)
+	options := Options{Profile: p, Mission: m, Trials: 1, RunsDir: t.TempDir()}
+	ctx := &interruptedAfter{Context: t.Context(), looks: 500}
+	if _, err := options.trial(ctx, testkit.Must(vehicle.SimulatedPlan(p, m)), 1); !errors.Is(err, context.Canceled) {
+		t.Errorf("the trial ended with %v", err)
+	}
+	runs := testkit.Must(logs.List(options.RunsDir))
+	if len(runs) != 1 || runs[0].Review != (logs.Review{Verdict: logs.Void, Note: "seed 1: interrupted"}) {
+		t.Errorf("it left %+v", runs)
+	}
+}
+
+func TestABatchThatIsCutShortSaysSo(t *testing.T) {
+	p, m := setup{mission: "walk"}.load(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	err := Run(ctx, Options{Profile: p, Mission: m, Trials: 3}, func(r Result) { t.Errorf("got %+v", r) })
+	if !errors.Is(err, context.Canceled) {
+		t.Errorf("no trial was flown, and the error is %v", err)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"falconer/configs"
 	"falconer/core/geom"
 	"falconer/core/profile"
+	"falconer/core/testkit"
 	"falconer/core/torch/arm"
 )
 
@@ -17,9 +18,7 @@ const dt = 0.005
 func build(t testing.TB, vehicle string, sets ...string) (*Body, *profile.Profile) {
 	t.Helper()
 	p, err := configs.LoadProfile(configs.Options{Vehicle: vehicle, Sets: append([]string{"sim.wind_mps=0"}, sets...)})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, err)
 	return New(p, rand.New(rand.NewPCG(1, 1))), p
 }
 

@@ -130,7 +130,6 @@ func TestArduCopterFliesOnForThreeSecondsThenHoversInGuided(t *testing.T) {
 	if b.mode() != copterGuided {
 		t.Errorf("mode %d", b.mode())
 	}
-	b.setpoint = nil
 	b.send(target(0x407, geom.V(1, 0, 0), geom.Vec3{}, 0))
 	b.run(1.5)
 	b.within("speed on a resumed setpoint", b.velocity().X, 0.8, 1.2)

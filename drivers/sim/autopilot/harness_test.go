@@ -12,6 +12,7 @@ import (
 	"falconer/configs"
 	"falconer/core/geom"
 	"falconer/core/profile"
+	"falconer/core/testkit"
 	"falconer/core/torch/arm"
 	"falconer/drivers/link"
 	"falconer/drivers/mavlink/wire"
@@ -54,9 +55,7 @@ type bench struct {
 func newBench(t testing.TB, vehicle, flavour string, seed uint64, sets ...string) *bench {
 	t.Helper()
 	p, err := configs.LoadProfile(configs.Options{Vehicle: vehicle, Sets: append(sets, "sim.autopilot="+flavour)})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, err)
 	rng := rand.New(rand.NewPCG(seed, 7))
 	near, far := link.Pipe(0)
 	b := &bench{
@@ -97,7 +96,8 @@ func (b *bench) until(what string, limit float64, done func() bool) float64 {
 	b.Helper()
 	start := b.now
 	for !done() {
-		if b.step(); (b.now - start).Seconds() > limit {
+		b.step()
+		if (b.now - start).Seconds() > limit {
 			b.Fatalf("%s: not within %g s (crash %q, state %+v)", what, limit, b.body.Crash(), b.body.State())
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/bluenviron/gomavlib/v3/pkg/dialects/common"
 
 	"falconer/core/geom"
+	"falconer/core/testkit"
 	"falconer/drivers/sim/airframe"
 )
 
@@ -18,9 +19,7 @@ func touching(t *testing.T, vehicle, flavour string, seed uint64) *bench {
 	b.fly(geom.Down(0.3), 0)
 	b.run(2)
 	slip, err := b.profile.SlipAngle()
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, err)
 	s := b.body.State()
 	soles := s.Position.Add(s.Attitude.Apply(b.profile.Claw.PositionM.Vec()))
 	b.body.SetGripping(true)

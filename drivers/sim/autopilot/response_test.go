@@ -79,7 +79,8 @@ func TestFollowingASineIsAsRecorded(t *testing.T) {
 			inPhase, behind, squares = inPhase+v*sin, behind-v*cos, squares+(v-sin)*(v-sin)
 		}
 		lag, rms := math.Atan2(behind, inPhase)/frequency, math.Sqrt(squares/steps)
-		t.Logf("%s, feed-forward %g: lag %.2f s (recorded %g), error %.2f m/s (recorded %g)", c.flavour, c.feedForward, lag, c.lag, rms, c.rms)
+		t.Logf("%s, feed-forward %g: lag %.2f s (recorded %g), error %.2f m/s (recorded %g)",
+			c.flavour, c.feedForward, lag, c.lag, rms, c.rms)
 		// The small figures cannot be known to a fifth from setpoints at 10 Hz.
 		b.within("lag", lag, 0.8*c.lag-0.03, 1.2*c.lag+0.03)
 		b.within("rms error", rms, 0.8*c.rms-0.03, 1.2*c.rms+0.03)

@@ -50,7 +50,8 @@ func TestTelemetryDescribesTheFlight(t *testing.T) {
 		b.run(10)
 		truth := b.body.State()
 		near := func(what string, latitude, longitude int32) {
-			offset := b.profile.Sim.Place().OffsetTo(geom.LatLon{LatitudeDeg: float64(latitude) / 1e7, LongitudeDeg: float64(longitude) / 1e7})
+			place := geom.LatLon{LatitudeDeg: float64(latitude) / 1e7, LongitudeDeg: float64(longitude) / 1e7}
+			offset := b.profile.Sim.Place().OffsetTo(place)
 			b.within(what, offset.Sub(truth.Position.Level()).Norm(), 0, 0.1)
 		}
 		global := request[*common.MessageGlobalPositionInt](b)
