@@ -77,7 +77,7 @@ func TestADiskThatFillsInFlightIsAFaultAndCostsNoRun(t *testing.T) {
 	testkit.Check(t, err)
 	testkit.Check(t, errors.Join(unix.Dup3(int(full.Fd()), int(s.run.file.Fd()), 0), full.Close()))
 	for now := station.Period; now < 10*time.Second; now += station.Period {
-		s.take(tick{now: now, snapshot: &f.Snapshot})
+		s.take(tick{stamp: stamp{now: now}, snapshot: &f.Snapshot})
 	}
 	if state := f.State(); !strings.Contains(state.Fault, "no space left") || state.Dropped == 0 {
 		t.Errorf("state %+v", state)

@@ -32,6 +32,23 @@ type Header struct {
 	Lossless bool
 }
 
+// tick is one call of [Recorder.Record], with its own copy of the traffic.
+type tick struct {
+	stamp
+	snapshot *view.Snapshot
+	news     []view.Message // the journal's, since the last tick that was queued
+	traffic  []device.Traffic
+	turn     *turn // nil if none was noted
+	// opensAt is the wall clock if a run opens with this tick, and otherwise nil.
+	opensAt *time.Time
+}
+
+// stamp is when a tick came, and how many had been lost by then.
+type stamp struct {
+	now     time.Duration
+	dropped uint64
+}
+
 // Recorder writes runs into a folder. It implements [station.Recorder].
 // Note and Record are for one goroutine, State and Close for any.
 type Recorder struct {
@@ -80,32 +97,25 @@ func (r *Recorder) Note(played *station.Turn, checkpoint *station.Checkpoint) {
 
 // Record queues one tick. It keeps the snapshot and copies the traffic.
 func (r *Recorder) Record(now time.Duration, snapshot *view.Snapshot, traffic []device.Traffic) {
-	t := tick{now: now, snapshot: snapshot, traffic: cloneTraffic(traffic), turn: r.noted, dropped: r.dropped.Load()}
-	r.noted = nil
-	for _, crossed := range t.traffic {
-		if eraser := r.keys[crossed.Link]; eraser != nil && !crossed.Sent {
-			eraser.Erase(crossed.Bytes)
-		}
+	last := r.last
+	t := tick{
+		stamp: stamp{now: now, dropped: r.dropped.Load()}, snapshot: snapshot, news: messagesSince(last, snapshot),
+		traffic: r.copyTraffic(traffic), turn: r.noted,
 	}
+	r.noted = nil
 	// Every mission has its own run. One by hand opens only if none is under way.
-	if snapshot.Running && !r.last.Running || snapshot.Recording && !r.last.Recording && !snapshot.Running {
+	missionStarts, handStarts := snapshot.Running && !last.Running, snapshot.Recording && !last.Recording
+	if missionStarts || handStarts && !snapshot.Running {
 		t.opensAt = new(r.header.Now())
 	}
-	select {
-	case r.queue <- t:
-	default:
-		if !r.header.Lossless {
-			r.dropped.Add(1)
-			return
-		}
-		select {
-		case r.queue <- t:
-		case <-r.stopped:
-		}
+	if !r.enqueue(t) {
+		r.dropped.Add(1)
+		return
 	}
+	r.last = snapshot
 	// An export made as a mission ends, or after a mark, must find that in the file.
-	news := snapshot.Running != r.last.Running || snapshot.Recording != r.last.Recording || newestMessage(snapshot) != newestMessage(r.last)
-	if r.last = snapshot; news || len(r.queue) >= batchTicks {
+	urgent := snapshot.Running != last.Running || snapshot.Recording != last.Recording || len(t.news) > 0
+	if urgent || len(r.queue) >= batchTicks {
 		select {
 		case r.wake <- struct{}{}:
 		default:
@@ -119,6 +129,30 @@ func (r *Recorder) Record(now time.Duration, snapshot *view.Snapshot, traffic []
 	}
 }
 
+// enqueue reports whether the tick found room. Only a lossless recorder waits for it.
+func (r *Recorder) enqueue(t tick) bool {
+	if r.header.Lossless {
+		select {
+		case r.queue <- t:
+			return true
+		case <-r.stopped:
+			return false
+		}
+	}
+	select {
+	case r.queue <- t:
+		return true
+	default:
+		return false
+	}
+}
+
+// messagesSince returns the messages that one snapshot has and an earlier one lacks.
+func messagesSince(earlier, later *view.Snapshot) []view.Message {
+	count := min(newestMessage(later)-newestMessage(earlier), uint64(len(later.Messages)))
+	return later.Messages[len(later.Messages)-int(count):]
+}
+
 func newestMessage(snapshot *view.Snapshot) uint64 {
 	if len(snapshot.Messages) == 0 {
 		return 0
@@ -126,17 +160,21 @@ func newestMessage(snapshot *view.Snapshot) uint64 {
 	return snapshot.Messages[len(snapshot.Messages)-1].Number
 }
 
-func cloneTraffic(traffic []device.Traffic) []device.Traffic {
+// copyTraffic returns a copy that outlasts the tick, with any signing key blanked.
+func (r *Recorder) copyTraffic(traffic []device.Traffic) []device.Traffic {
 	size := 0
 	for i := range traffic {
 		size += len(traffic[i].Bytes)
 	}
 	all := make([]byte, 0, size)
 	clone := slices.Clone(traffic)
-	for i := range clone {
+	for i, crossed := range traffic {
 		start := len(all)
-		all = append(all, clone[i].Bytes...)
+		all = append(all, crossed.Bytes...)
 		clone[i].Bytes = all[start:]
+		if eraser := r.keys[crossed.Link]; eraser != nil && !crossed.Sent {
+			eraser.Erase(clone[i].Bytes)
+		}
 	}
 	return clone
 }

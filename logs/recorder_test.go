@@ -9,6 +9,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -247,5 +248,50 @@ func TestResolve(t *testing.T) {
 	}
 	if got, err := ResolveFile(filepath.Join(dir, "missing"), path); got != path {
 		t.Errorf("a path: %s, %v", got, err)
+	}
+}
+
+func TestAMissionCountsNothingOfTheOneJustBefore(t *testing.T) {
+	dir := t.TempDir()
+	f := newFlight(dir, testHeader(noon))
+	f.Phase = "land"
+	f.mission(3 * time.Second)
+	f.fly(time.Second)
+	f.Phase = "takeoff"
+	f.mission(2 * time.Second)
+	path := f.end(t, dir)
+	measures, err := open(t, path).Measure(t.Context())
+	testkit.Check(t, err)
+	phases := summarize(t, path).Phases
+	if took := measures.Values[missionTime]; took != 2 || !slices.Equal(phases, []PhaseSpan{{"takeoff", 1.01, 3.01}}) {
+		t.Errorf("the second mission took %v s, with the phases %v", took, phases)
+	}
+}
+
+// The frozen log's turns are real ones, with a checkpoint, parameters and requests.
+func TestTheLeadInGivesBackItsTicksExactly(t *testing.T) {
+	var lead leadIn
+	var want []tick
+	testkit.Check(t, open(t, format2).Turns(t.Context(), func(stored Turn) error {
+		number := len(want) + 1
+		snapshot := fullSnapshot(number / 3)
+		snapshot.Running = false
+		next := tick{stamp: stamp{now: stored.At, dropped: uint64(number)}, snapshot: &snapshot}
+		if number%4 != 0 {
+			next.turn = &turn{Number: uint64(number), Checkpoint: stored.Checkpoint, Turn: stored.Turn}
+			next.traffic = autopilotTraffic()[:1+number%2]
+			next.news = []view.Message{{Number: uint64(number), Text: "news"}}
+		}
+		lead.add(next)
+		want = append(want, next)
+		return nil
+	}))
+	for _, forgotten := range []int{0, 0, 30, 50} { // a run by hand and then a mission may each replay it
+		lead.forget(want[forgotten].now)
+		var got []tick
+		testkit.Check(t, lead.replay(func(next tick) { got = append(got, next) }))
+		if !reflect.DeepEqual(got, want[forgotten:]) {
+			t.Errorf("without the first %d ticks, %d came back, or differ", forgotten, len(got))
+		}
 	}
 }

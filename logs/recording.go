@@ -9,53 +9,42 @@ import (
 	"falconer/core/view"
 )
 
+// margin is how much a run holds before and after its mission.
+const margin = 10 * time.Second
+
+// How often streams are written.
 const (
-	// margin is how much a run holds before and after its mission.
-	margin         = 10 * time.Second
-	samplePeriod   = 20 * time.Millisecond
-	shapePeriod    = 100 * time.Millisecond
+	samplePeriod   = 20 * time.Millisecond  // the vehicle, its target and most payloads
+	shapePeriod    = 100 * time.Millisecond // the arm's drawing
 	progressPeriod = 500 * time.Millisecond
-	slowPeriod     = time.Second
-	detailPeriod   = 5 * time.Second
+	slowPeriod     = time.Second     // the autopilot, the timing, and details in lists
+	detailPeriod   = 5 * time.Second // details of the checks, whose list is long
 )
 
 const (
-	// byHandName stands for the mission of a run that has none.
-	byHandName = "by-hand"
+	// MissionByHand stands for the mission of a run from "record start", which has none.
+	MissionByHand = "by-hand"
 	// OutcomeByHand is the outcome of a run from "record start" to "record stop".
 	OutcomeByHand = "recorded by hand"
 	// outcomeCutShort is the outcome of a run that was closed while its mission ran.
 	outcomeCutShort = "the station stopped first"
 )
 
-// tick is one call of [Recorder.Record], with its own copy of the traffic.
-type tick struct {
-	now      time.Duration
-	snapshot *view.Snapshot
-	traffic  []device.Traffic
-	turn     *turn  // nil if none was noted
-	dropped  uint64 // ticks lost so far
-	// opensAt is the wall clock if a run opens with this tick, and otherwise nil.
-	opensAt *time.Time
-}
-
 // recording decides what of each tick goes into one run.
 type recording struct {
 	*writer
-	began         time.Duration // of the first tick, in the margin
-	droppedBefore uint64
-	byHand        bool
-	missions      map[string]string
+	first    stamp // in the lead-in
+	byHand   bool
+	missions map[string]string
 
-	opened   bool // the margin is written
+	opened   bool // the lead-in is written
 	activeAt time.Duration
 	progress progress
 
-	last        *view.Snapshot // nil before the first tick
-	lastMessage uint64
-	shape       view.ArmShape
-	parameters  map[string]float64
-	turns       turnWriter
+	last       *view.Snapshot // nil before the first tick
+	shape      view.ArmShape
+	parameters map[string]float64
+	turns      turnWriter
 
 	alarms   listing[view.Alarm]
 	checks   listing[view.Check]
@@ -73,7 +62,7 @@ type recording struct {
 func (r *recording) add(t tick) {
 	s := t.snapshot
 	r.now = t.now
-	r.addChanges(s)
+	r.addChanges(s, t.news)
 	r.addLists(s)
 	r.addSamples(s)
 	for _, traffic := range t.traffic {
@@ -87,33 +76,33 @@ func (r *recording) add(t tick) {
 }
 
 // addChanges writes the values that differ from the last tick's.
-func (r *recording) addChanges(s *view.Snapshot) {
+func (r *recording) addChanges(s *view.Snapshot, news []view.Message) {
 	last, first := r.last, r.last == nil
 	if first {
 		last = new(view.Snapshot)
 	}
 	status, autopilot := last.Status, last.Autopilot
-	status.TimeS, autopilot.UnixS = s.TimeS, s.Autopilot.UnixS
+	status.TimeS, autopilot.UnixS = s.TimeS, s.Autopilot.UnixS // the passing of time is no change
 	if first || status != s.Status {
 		emit(r.writer, Status, &s.Status)
 	}
 	if r.opened && !r.byHand && s.Running && s.Mission != r.progress.Mission {
 		r.addMission(s.Mission) // taken over from the pilot, in the air
 	}
-	for i := max(0, len(s.Messages)-int(newestMessage(s)-r.lastMessage)); i < len(s.Messages); i++ {
-		emit(r.writer, Messages, &s.Messages[i])
+	for i := range news {
+		emit(r.writer, Messages, &news[i])
 	}
-	r.lastMessage = newestMessage(s)
-	if slow := due(&r.nextSlow, r.now, slowPeriod); slow || autopilot != s.Autopilot {
+	slow := due(&r.nextSlow, r.now, slowPeriod)
+	if slow || autopilot != s.Autopilot {
 		emit(r.writer, Autopilot, &s.Autopilot)
-		if slow {
-			emit(r.writer, Timing, &s.Timing)
-		}
+	}
+	if slow {
+		emit(r.writer, Timing, &s.Timing)
 	}
 	if s.Map != last.Map {
 		emit(r.writer, Fence, &s.Map)
 	}
-	if s.Health != last.Health {
+	if s.Health != nil && (last.Health == nil || *s.Health != *last.Health) {
 		emit(r.writer, Health, s.Health)
 	}
 	if s.Carrier == nil && last.Carrier != nil {
@@ -171,15 +160,14 @@ func (r *recording) addProgress(t tick) {
 	if s.Running || s.Armed {
 		r.activeAt = t.now
 	}
-	r.progress.LoggedS, r.progress.Dropped = (t.now - r.began).Seconds(), t.dropped-r.droppedBefore
+	r.progress.LoggedS, r.progress.Dropped = (t.now - r.first.now).Seconds(), t.dropped-r.first.dropped
 	ended := r.opened && !r.byHand && !s.Running && r.progress.Outcome == "" && s.Outcome != ""
 	if ended {
 		r.progress.Outcome = s.Outcome
 	}
 	// The first date stands, so that exports agree, unless the receiver corrects it by leap seconds or more.
 	start := s.Autopilot.UnixS - r.progress.LoggedS
-	dated := plausibleDate(start) && math.Abs(start-r.progress.GNSSStartS) > 1
-	if dated {
+	if plausibleDate(start) && math.Abs(start-r.progress.GNSSStartS) > 1 {
 		r.progress.GNSSStartS = start
 	}
 	if due(&r.nextProgress, t.now, progressPeriod) || ended {

@@ -12,17 +12,12 @@ import (
 // syncPeriod leaves the disk half a second to finish, within the promised 1 s.
 const syncPeriod = 500 * time.Millisecond
 
-// maxHistory bounds the margin however fast ticks come.
-const maxHistory = 2 * int(margin/station.Period)
-
 // scribe is the recorder's goroutine, and all that only it touches.
 type scribe struct {
 	*Recorder
 	dir string
 
-	history    []tick // the last margin, oldest first
-	oldMessage uint64 // the newest message from before the history
-
+	leadIn    leadIn
 	run       *recording // nil between runs and after a failure
 	name      string
 	runFault  error // why the mission under way is not being recorded
@@ -36,11 +31,13 @@ func (s *scribe) work() {
 	for {
 		select {
 		case <-s.wake:
-			if s.drain(); s.run != nil && !s.header.Lossless {
+			s.drain()
+			if s.run != nil && !s.header.Lossless {
 				s.run.flush()
 			}
 		case <-ticker.C:
-			if s.drain(); s.run != nil {
+			s.drain()
+			if s.run != nil {
 				s.run.sync()
 			}
 			s.probe()
@@ -59,7 +56,7 @@ func (s *scribe) drain() {
 }
 
 func (s *scribe) take(t tick) {
-	s.forget(t.now - margin)
+	s.leadIn.forget(t.now - margin)
 	if t.opensAt != nil {
 		s.finish()
 		s.runFault = nil
@@ -69,63 +66,50 @@ func (s *scribe) take(t tick) {
 			s.opened <- struct{}{}
 		}
 	}
-	s.history = append(s.history, t)
+	s.leadIn.add(t)
+	wanted := t.snapshot.Running || t.snapshot.Armed || t.snapshot.Recording
 	switch {
 	case s.run != nil:
 		s.run.add(t)
 		if s.run.err != nil || s.run.over() {
 			s.finish()
 		}
-	case s.runFault == nil:
-	case t.snapshot.Running || t.snapshot.Armed || t.snapshot.Recording:
+	case s.runFault != nil && wanted:
 		s.dropped.Add(1)
-	default:
+	case s.runFault != nil: // the run that failed is over
 		s.runFault = nil
 		s.probe()
 	}
 }
 
-// forget drops the history from before the given time.
-func (s *scribe) forget(before time.Duration) {
-	for len(s.history) > 0 && (s.history[0].now < before || len(s.history) >= maxHistory) {
-		s.oldMessage = newestMessage(s.history[0].snapshot)
-		s.history[0] = tick{}
-		s.history = s.history[1:]
-	}
-}
-
-// open starts a run's file and writes the margin before the tick into it.
+// open starts a run's file and writes the lead-in into it.
 func (s *scribe) open(t tick) error {
 	status := t.snapshot.Status
 	identity := Identity{Mission: status.Mission, Vehicle: status.Vehicle, Simulated: status.Simulated, Build: Build()}
 	if !status.Running {
-		identity.Mission = byHandName
+		identity.Mission = MissionByHand
 	}
 	file, name, err := createRun(s.dir, identity.Mission)
-	if s.name = name; err != nil {
+	s.name = name
+	if err != nil {
 		return err
 	}
 	s.publish()
-	first := t
-	if len(s.history) > 0 {
-		first = s.history[0]
-	}
+	first := s.leadIn.start(t.stamp)
 	start := time.Unix(0, max(t.opensAt.Add(first.now-t.now).UnixNano(), 0)) // MCAP has no dates before 1970
 	identity.dateByClock(start)
 	identity.StationTimeS = first.now.Seconds()
 	s.run = &recording{
 		writer: newWriter(file, time.Duration(start.UnixNano())-first.now),
-		began:  first.now, droppedBefore: first.dropped, lastMessage: s.oldMessage,
-		byHand: !status.Running, missions: s.header.Missions, parameters: map[string]float64{},
+		first:  first, byHand: !status.Running, missions: s.header.Missions, parameters: map[string]float64{},
 	}
 	s.run.metadata(identityRecord, identity.metadata())
 	s.run.metadata(profileRecord, map[string]string{"toml": s.header.Profile})
 	s.run.addMission(identity.Mission)
-	for _, earlier := range s.history {
-		s.run.add(earlier)
-	}
-	s.run.opened, s.run.checks = true, listing[view.Check]{} // the mission starts with every check
-	return nil
+	err = s.leadIn.replay(s.run.add)
+	s.run.opened = true
+	s.run.checks = listing[view.Check]{} // the mission starts with every check
+	return err
 }
 
 func (s *scribe) finish() {

@@ -20,9 +20,6 @@ import (
 // errorSource says whose the times and errors are. A log holds no true state, even from the simulator.
 const errorSource = "station estimate"
 
-// byHand is the mission of a run from "record start", which has no outcome until it stops.
-const byHand = "by-hand"
-
 // Comparison is the whole table.
 type Comparison struct {
 	Scope       string    `json:"scope"` // which runs were chosen, in words
@@ -128,7 +125,7 @@ func read(ctx context.Context, path string) (Run, error) {
 	}
 	switch {
 	case run.Result != "":
-	case log.Mission == "" || log.Mission == view.MissionManual || log.Mission == byHand:
+	case log.Mission == "" || log.Mission == view.MissionManual || log.Mission == logs.MissionByHand:
 		run.omission = "no mission and no verdict"
 		return run, nil
 	case log.Unfinished && growing(path):
