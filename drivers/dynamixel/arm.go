@@ -14,7 +14,8 @@ import (
 
 const (
 	// watchdog is how long a servo keeps its goal on a silent bus.
-	watchdog = 100 * time.Millisecond
+	watchdog      = 100 * time.Millisecond
+	watchdogUnits = int(watchdog / WatchdogUnit)
 	// answerTime allows for a USB adapter's default latency of 16 ms, yet
 	// lets two requests go unanswered within the watchdog.
 	answerTime   = 30 * time.Millisecond
@@ -22,9 +23,18 @@ const (
 	maxNotices   = 16
 )
 
-// motion is what each tick reads. It begins at the servo's clock, which
-// reveals a restart or a tripped watchdog: a sync write is never answered.
+// motion is what each tick reads. A sync write is never answered, so it begins
+// at the servo's clock, which hints at a restart or a tripped watchdog.
 var motion = Item{RealtimeTick.Address, PresentPosition.Address + PresentPosition.Size - RealtimeTick.Address}
+
+// request is what the servos can be asked.
+type request int
+
+const (
+	takeStep      request = iota // of one servo's set-up
+	readMotion                   // of all three
+	readWatchdogs                // likewise, to settle a doubt
+)
 
 // Arm is the station's side of the servo bus. It reads no clock, and the
 // bytes that it sends are valid only during the call to send.
@@ -32,11 +42,10 @@ type Arm struct {
 	joints [3]joint
 	parser Parser
 
+	asked   request
 	askedAt time.Duration
-	polling bool // the last request was the sync read, not a step of a set-up
-	answers int  // to that sync read
-	alert   bool // in any of them
-	turn    int  // the joint that was last given a step
+	answers int // to the last readMotion
+	turn    int // the joint that was last given a step
 
 	latest  device.Sample[device.Arm]
 	notices []device.Notice
@@ -71,27 +80,40 @@ func (a *Arm) Receive(arrived time.Duration, data []byte) {
 
 // answer reports whether a status packet fits the last request.
 func (a *Arm) answer(j *joint, errorByte byte, data []byte) bool {
-	result, alert := Result(errorByte&^Alert), errorByte&Alert != 0
-	if !a.polling {
+	result := Result(errorByte &^ Alert)
+	switch {
+	case a.asked == takeStep:
 		return a.advance(j, result, data)
-	}
-	if result != Done || len(data) != int(motion.Size) {
+	case result != Done:
+		return false
+	case a.asked == readMotion && len(data) == int(motion.Size):
+		j.alert = errorByte&Alert != 0
+		a.takeMotion(j, data)
+	case a.asked == readWatchdogs && len(data) == int(BusWatchdog.Size):
+		j.settleDoubt(BusWatchdog.Get(data))
+	default:
 		return false
 	}
+	return true
+}
+
+// takeMotion publishes the arm's state once all three servos have answered.
+func (a *Arm) takeMotion(j *joint, data []byte) {
 	get := func(item Item) int { return item.Get(data[item.Address-motion.Address:]) }
 	j.measure(get(PresentPosition), get(PresentVelocity))
-	if j.skipped(get(RealtimeTick)) || alert != (j.hardware != "") {
+	j.followClock(get(RealtimeTick))
+	if j.alert != (j.hardware != "") {
 		j.restart(readHardware)
 	}
-	a.alert = a.alert || alert
-	if a.answers++; a.answers == len(a.joints) {
-		state := device.Arm{Fault: a.alert}
-		for i := range a.joints {
-			state.Angles[i], state.Rates[i] = a.joints[i].angle, a.joints[i].rate
-		}
-		a.latest = device.Measured(state, a.askedAt)
+	a.answers++
+	if a.answers < len(a.joints) {
+		return
 	}
-	return true
+	state := device.Arm{Fault: a.anyJoint(alerted)}
+	for i := range a.joints {
+		state.Angles[i], state.Rates[i] = a.joints[i].angle, a.joints[i].rate
+	}
+	a.latest = device.Measured(state, a.askedAt)
 }
 
 func (a *Arm) notify(severity device.Severity, text string) {
@@ -108,7 +130,7 @@ func (a *Arm) Report(now time.Duration, into *device.Readings) device.Link {
 	into.Notices = append(into.Notices, a.notices...)
 	a.notices = a.notices[:0]
 	link := device.Link{Name: device.ArmServos, Dropped: a.dropped}
-	if !a.ready() || !a.latest.Present {
+	if a.anyJoint(doubted) || !a.latest.Present {
 		link.Fault = "setting the servos up"
 	} else if !a.latest.Fresh(now, silenceLimit) {
 		link.Fault = "the servos are silent"
@@ -125,9 +147,17 @@ func (a *Arm) Report(now time.Duration, into *device.Readings) device.Link {
 	return link
 }
 
-func (a *Arm) ready() bool {
-	return a.joints[0].step == ready && a.joints[1].step == ready && a.joints[2].step == ready
+func (a *Arm) anyJoint(is func(*joint) bool) bool {
+	return is(&a.joints[0]) || is(&a.joints[1]) || is(&a.joints[2])
 }
+
+func unready(j *joint) bool { return j.step != ready }
+func doubted(j *joint) bool { return j.doubted }
+func alerted(j *joint) bool { return j.alert }
+
+// checkable holds once the servo's clock is followed, so that no trip can fall
+// unseen between the check of its watchdog and the next readMotion.
+func checkable(j *joint) bool { return j.doubted && j.ticking }
 
 // Transmit sends the goal velocities and then one request. The bus is half
 // duplex, so the request that is answered goes last, and nothing is sent while
@@ -136,20 +166,29 @@ func (a *Arm) Transmit(now time.Duration, commands *device.Commands, send func([
 	if !a.busFree(now) {
 		return
 	}
-	a.polling, a.askedAt = a.ready(), now
 	var rates arm.Joints
-	if a.polling && !a.alert && a.latest.Fresh(now, silenceLimit) {
+	if !a.anyJoint(doubted) && !a.anyJoint(alerted) && a.latest.Fresh(now, silenceLimit) {
 		rates = commands.ArmRates
 	}
 	a.out = a.goals(rates).Append(a.out[:0])
-	if a.polling {
-		a.out = a.poll().Append(a.out)
-	} else {
-		j := a.nextUnready()
-		j.awaited = true
-		a.out = j.request(a.scratch[:0]).Append(a.out)
-	}
+	a.out, a.askedAt = a.nextRequest().Append(a.out), now
 	send(a.out)
+}
+
+// nextRequest returns the packet to send, and expects its answers.
+func (a *Arm) nextRequest() Packet {
+	switch {
+	case a.anyJoint(unready):
+		j := a.nextUnready()
+		a.asked, j.awaited = takeStep, true
+		return j.stepPacket(a.scratch[:0])
+	case a.anyJoint(checkable):
+		a.asked = readWatchdogs
+		return a.syncRead(BusWatchdog)
+	default:
+		a.asked, a.answers = readMotion, 0
+		return a.syncRead(motion)
+	}
 }
 
 // busFree gives up on overdue answers, and reports whether none is still due.
@@ -164,13 +203,13 @@ func (a *Arm) busFree(now time.Duration) bool {
 		}
 		j.awaited = false
 		a.parser.Reset()
-		if a.polling {
+		if a.asked != takeStep {
 			a.dropped++
 		}
 		if now-j.heardAt > silenceLimit {
 			j.restart(readModel)
 			// In a sync read a silent servo also silences those after it.
-			if !a.polling && j.trouble == "" {
+			if a.asked == takeStep && j.trouble == "" {
 				j.trouble = fmt.Sprintf("servo %d does not answer: check its power, ID and baud rate", j.id)
 			}
 		}
@@ -182,7 +221,7 @@ func (a *Arm) busFree(now time.Duration) bool {
 func (a *Arm) nextUnready() *joint {
 	for {
 		a.turn = (a.turn + 1) % len(a.joints)
-		if j := &a.joints[a.turn]; j.step != ready {
+		if j := &a.joints[a.turn]; unready(j) {
 			return j
 		}
 	}
@@ -211,10 +250,8 @@ func (a *Arm) goals(rates arm.Joints) Packet {
 	return Packet{ID: Broadcast, Instruction: SyncWrite, Parameters: parameters}
 }
 
-// poll returns the sync read, and expects its answers.
-func (a *Arm) poll() Packet {
-	a.answers, a.alert = 0, false
-	parameters := a.span(motion)
+func (a *Arm) syncRead(item Item) Packet {
+	parameters := a.span(item)
 	for i := range a.joints {
 		a.joints[i].awaited = true
 		parameters = append(parameters, a.joints[i].id)

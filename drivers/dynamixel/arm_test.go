@@ -143,6 +143,42 @@ func TestTheArmRecoversFromAStallOfAnyLength(t *testing.T) {
 	}
 }
 
+// No sync read follows the servos' clocks during a set-up, so a trip then is easily missed.
+func TestTheArmRecoversFromAStallAtAnyStepOfItsSetUp(t *testing.T) {
+	for ticks := range time.Duration(40) {
+		b := newBench()
+		b.commands.ArmRates = arm.Joints{0.1, 0.2, -0.1}
+		b.driver.Reset()
+		b.run(ticks * period)
+		b.now += 150 * time.Millisecond
+		b.run(time.Second)
+		b.expectTracking(t)
+	}
+}
+
+func TestAServoThatRestartsWhileAnotherIsAwaitedIsNotLeftLimp(t *testing.T) {
+	b := newBench()
+	b.commands.ArmRates = arm.Joints{0.1, 0.2, -0.1}
+	b.bus.Silence(0, b.now+2*time.Second)
+	b.run(1500 * time.Millisecond)
+	b.bus.Reboot(2, b.now)
+	b.run(1500 * time.Millisecond)
+	b.expectTracking(t)
+}
+
+func TestALostAnswerDoesNotMoveAnArmWithAHardwareError(t *testing.T) {
+	b := newBench()
+	b.commands.ArmRates = arm.Joints{0.1, 0.2, -0.1}
+	b.bus.Fail(1, servo.Overload)
+	b.run(time.Second)
+	b.answers = nil
+	for range 10 {
+		if b.run(period); b.rates != (arm.Joints{}) {
+			t.Fatalf("rates %v", b.rates)
+		}
+	}
+}
+
 func TestACutCableStopsTheArmUntilItIsMended(t *testing.T) {
 	b := newBench()
 	b.commands.ArmRates = arm.Joints{0.1, 0.2, -0.1}
@@ -197,6 +233,15 @@ func TestASlowAdapterCausesNoCollision(t *testing.T) {
 	if b.collisions != 0 || b.link.Dropped != 0 {
 		t.Errorf("%d collisions, %+v", b.collisions, b.link)
 	}
+}
+
+func TestServosBehindASlowAdapterDoNotSetEachOtherUpForEver(t *testing.T) {
+	b := newBench()
+	b.latency, b.commands.ArmRates = 17*time.Millisecond, arm.Joints{0.1, 0.2, -0.1}
+	b.bus.Reboot(2, b.now+300*time.Millisecond)
+	b.run(3 * time.Second)
+	b.expectTracking(t)
+	b.expectNotices(t, 1, "servo 2 restarted")
 }
 
 func TestRatesBeyondALimitKeepTheirDirection(t *testing.T) {

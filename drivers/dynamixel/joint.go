@@ -23,10 +23,12 @@ type joint struct {
 	step      step
 	trouble   string // why the set-up does not get on
 	wasReady  bool   // it has been set up, and no mishap has been reported since
+	doubted   bool   // it may not be obeying its goals
 	simulated bool
 	limit     int    // the greatest goal velocity
 	hardware  string // its latched hardware errors, in words
 
+	alert       bool // in its last answer to readMotion
 	awaited     bool // its answer to the last request has yet to come
 	heardAt     time.Duration
 	tick        int
@@ -36,6 +38,7 @@ type joint struct {
 
 func newJoint(arm profile.Arm, i int) joint {
 	j := joint{id: uint8(arm.ServoIDs[i]), zero: arm.ZeroCount[i], gearing: Gearing(arm.CountsPerTurn[i])}
+	j.restart(readModel)
 	j.near = geom.Radians(arm.MinDeg[i]+arm.MaxDeg[i]) / 2
 	j.geared = geom.Radians(arm.MaxDeg[i]-arm.MinDeg[i]) > j.servoTurn()
 	if j.geared {
@@ -56,11 +59,21 @@ func (j *joint) measure(position, velocity int) {
 	}
 }
 
-// skipped follows the servo's own clock. It reports whether the clock started
-// again, or ran long enough between two reads for the watchdog to trip.
-func (j *joint) skipped(tick int) bool {
+// followClock doubts the servo if its clock is new, started again, or ran long
+// enough between two reads for the watchdog to trip.
+func (j *joint) followClock(tick int) {
 	elapsed := time.Duration((tick-j.tick)&(TickWrap-1)) * time.Millisecond
-	ticking := j.ticking
+	if !j.ticking || elapsed >= watchdog-WatchdogUnit/2 {
+		j.doubted = true
+	}
 	j.tick, j.ticking = tick, true
-	return ticking && elapsed >= watchdog-WatchdogUnit/2
+}
+
+// settleDoubt takes the servo's BusWatchdog, which a trip and a restart both
+// change. One with a hardware error cannot be set up, and is only read.
+func (j *joint) settleDoubt(units int) {
+	j.doubted = false
+	if units != watchdogUnits && j.hardware == "" {
+		j.restart(readHardware)
+	}
 }

@@ -97,9 +97,9 @@ func (p Packet) Append(out []byte) []byte {
 type Parser struct{ stream frame.Stream }
 
 // Feed delivers each packet that the data completes; its parameters are valid
-// during the call. The result is how many stretches of unreadable bytes began.
-func (p *Parser) Feed(data []byte, deliver func(Packet)) (damaged uint64) {
-	return p.stream.Feed(data, measure, func(whole []byte) {
+// during the call.
+func (p *Parser) Feed(data []byte, deliver func(Packet)) {
+	p.stream.Feed(data, measure, func(whole []byte) {
 		body := unstuff(whole[bodyAt : len(whole)-crcSize])
 		deliver(Packet{ID: whole[4], Instruction: Instruction(body[0]), Parameters: body[1:]})
 	})

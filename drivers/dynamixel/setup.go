@@ -41,12 +41,12 @@ var steps = [ready]struct {
 	setMode:       {Write, OperatingMode, VelocityMode, "enter velocity mode"},
 	clearWatchdog: {Write, BusWatchdog, 0, "clear its bus watchdog"},
 	standStill:    {Write, GoalVelocity, 0, "stand still"},
-	setWatchdog:   {Write, BusWatchdog, int(watchdog / WatchdogUnit), "set its bus watchdog"},
+	setWatchdog:   {Write, BusWatchdog, watchdogUnits, "set its bus watchdog"},
 	torqueOn:      {Write, TorqueEnable, 1, "turn its torque on"},
 }
 
-// request returns the packet of the servo's next step, built in scratch.
-func (j *joint) request(scratch []byte) Packet {
+// stepPacket returns the packet of the servo's next step, built in scratch.
+func (j *joint) stepPacket(scratch []byte) Packet {
 	s := steps[j.step]
 	parameters := binary.LittleEndian.AppendUint16(scratch, s.item.Address)
 	if s.instruction == Read {
@@ -58,7 +58,7 @@ func (j *joint) request(scratch []byte) Packet {
 }
 
 // restart sends the set-up back to an earlier step.
-func (j *joint) restart(from step) { j.step, j.ticking = min(j.step, from), false }
+func (j *joint) restart(from step) { j.step, j.ticking, j.doubted = min(j.step, from), false, true }
 
 // advance takes the answer to a step, and reports whether it fits the request.
 func (a *Arm) advance(j *joint, result Result, data []byte) bool {
@@ -91,7 +91,8 @@ func (a *Arm) learn(j *joint, value int) step {
 		j.limit = max(value, 0)
 	case readHardware:
 		known := j.hardware
-		if j.hardware = hardwareErrors(j.id, value); j.hardware == "" {
+		j.hardware = hardwareErrors(j.id, value)
+		if j.hardware == "" {
 			break
 		}
 		if j.hardware != known {
