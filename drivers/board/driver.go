@@ -42,6 +42,17 @@ type Driver struct {
 	dropped   uint64
 }
 
+// keep returns a function that stores each valid report as it is.
+func keep[T any](reports layout[T], latest *device.Sample[T]) func([]byte, time.Duration) bool {
+	return func(payload []byte, at time.Duration) bool {
+		report, ok := reports.decode(payload)
+		if ok {
+			*latest = device.Measured(report, at)
+		}
+		return ok
+	}
+}
+
 // Receive takes bytes from the board.
 func (d *Driver) Receive(arrived time.Duration, data []byte) {
 	// Damaged frames are counted by the gap that they leave in the sequence.
@@ -121,7 +132,7 @@ func (d *Driver) Transmit(now time.Duration, commands *device.Commands, send fun
 	if d.greeted {
 		if d.silent(now) {
 			// The board may still hear: stop it sooner than its watchdog would.
-			commands = &idle
+			commands = &allOff
 			d.greeted, d.reporting = false, false
 		}
 		send(d.writer.Encode(frame.Command, d.command(d.payload[:0], commands)))
@@ -133,7 +144,8 @@ func (d *Driver) Transmit(now time.Duration, commands *device.Commands, send fun
 	}
 }
 
-var idle device.Commands
+// allOff is not a local, since a pointer to one would allocate.
+var allOff device.Commands
 
 // Reset starts afresh on a reopened port, where another board may answer.
 func (d *Driver) Reset() {

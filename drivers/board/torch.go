@@ -1,10 +1,6 @@
 package board
 
-import (
-	"time"
-
-	"falconer/core/device"
-)
+import "falconer/core/device"
 
 const stepsPerCelsius = 10
 
@@ -67,17 +63,6 @@ func NewTorch() *Driver {
 		accept:  keep(torchReport, &latest),
 		fill:    func(into *device.Readings) { into.Torch = latest },
 		command: func(out []byte, c *device.Commands) []byte { return torchCommand.put(out, c.Torch) },
-	}
-}
-
-// keep returns a function that stores each valid report as it is.
-func keep[T any](reports layout[T], latest *device.Sample[T]) func([]byte, time.Duration) bool {
-	return func(payload []byte, at time.Duration) bool {
-		report, ok := reports.decode(payload)
-		if ok {
-			*latest = device.Measured(report, at)
-		}
-		return ok
 	}
 }
 

@@ -16,16 +16,9 @@ import (
 	"falconer/drivers/mavlink/wire"
 )
 
-// The station's ids on the carrier's link.
 const (
-	ownSystem    = 1
-	ownComponent = wire.Companion
-)
-
-const (
-	autopilot    = uint8(common.MAV_COMP_ID_AUTOPILOT1)
+	ownSystem    = 1 // the station's id on the carrier's link
 	greetEvery   = time.Second
-	silenceLimit = 3500 * time.Millisecond // two lost heartbeats
 	streamPeriod = 50 * time.Millisecond
 )
 
@@ -50,7 +43,7 @@ type Driver struct {
 // New returns a driver that waits for the carrier's heartbeat.
 func New(settings profile.Carrier) *Driver {
 	return &Driver{
-		system: uint8(settings.SystemID), codec: wire.NewCodec(ownSystem, ownComponent),
+		system: uint8(settings.SystemID), codec: wire.NewCodec(ownSystem, wire.Companion),
 		latch: latch{gripper: settings.GripperID},
 	}
 }
@@ -63,8 +56,8 @@ func (d *Driver) Reset() {
 
 // Receive takes bytes from the link, cut anywhere. Other vehicles may share it.
 func (d *Driver) Receive(arrived time.Duration, data []byte) {
-	d.codec.Decode(data, func(system, component uint8, msg message.Message) {
-		if system == d.system && component == autopilot && !d.handle(arrived, msg) {
+	d.codec.Scan(data, func(frame *wire.Frame) {
+		if frame.System == d.system && frame.Component == wire.Autopilot && !d.handle(arrived, d.codec.Message(frame)) {
 			d.discarded++
 		}
 	})
@@ -98,7 +91,7 @@ func (d *Driver) handle(arrived time.Duration, msg message.Message) bool {
 		}
 		d.attitude.record(geom.FromEuler(angles.X, angles.Y, angles.Z), &d.clock, m.TimeBootMs, arrived)
 	case *common.MessageCommandAck:
-		ours := m.TargetSystem == 0 || m.TargetSystem == ownSystem && m.TargetComponent == ownComponent
+		ours := m.TargetSystem == 0 || m.TargetSystem == ownSystem && m.TargetComponent == wire.Companion
 		if ours && m.Command == common.MAV_CMD_DO_GRIPPER {
 			d.latch.acknowledged(m.Result)
 		}
@@ -120,7 +113,7 @@ func (d *Driver) Report(now time.Duration, into *device.Readings) device.Link {
 		link.Fault = "no heartbeat"
 	case !d.armed.Present:
 		link.Fault = fmt.Sprintf("no heartbeat from system %d; check carrier.link and carrier.system_id", d.system)
-	case !d.armed.Fresh(now, silenceLimit):
+	case !d.armed.Fresh(now, wire.SilenceLimit):
 		link.Fault = "its heartbeat has stopped"
 	}
 	return link
@@ -130,7 +123,8 @@ func (d *Driver) Report(now time.Duration, into *device.Readings) device.Link {
 // that are valid only during the call.
 func (d *Driver) Transmit(now time.Duration, commands *device.Commands, send func([]byte)) {
 	d.outgoing = d.outgoing[:0]
-	if d.wanted = d.wanted || commands.Carrier.Wanted; d.wanted && now >= d.nextGreet {
+	d.wanted = d.wanted || commands.Carrier.Wanted
+	if d.wanted && now >= d.nextGreet {
 		d.nextGreet = now + greetEvery
 		d.greet(now)
 	}
@@ -145,7 +139,7 @@ func (d *Driver) Transmit(now time.Duration, commands *device.Commands, send fun
 // greet sends a heartbeat, and asks for each stream that is too slow.
 func (d *Driver) greet(now time.Duration) {
 	d.outgoing = d.codec.Encode(d.outgoing, wire.Heartbeat())
-	if !d.armed.Fresh(now, silenceLimit) {
+	if !d.armed.Fresh(now, wire.SilenceLimit) {
 		return
 	}
 	if d.fix.slow() {
@@ -161,6 +155,6 @@ func (d *Driver) requestStream(of message.Message) {
 }
 
 func (d *Driver) queueCommand(command common.MessageCommandLong) {
-	command.TargetSystem, command.TargetComponent = d.system, autopilot
+	command.TargetSystem, command.TargetComponent = d.system, wire.Autopilot
 	d.outgoing = d.codec.Encode(d.outgoing, &command)
 }

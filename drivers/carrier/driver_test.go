@@ -130,6 +130,14 @@ func TestALateAnswerToAReleaseIsNotTakenForAGrab(t *testing.T) {
 	}
 }
 
+func TestTelemetryAllocatesNothing(t *testing.T) {
+	b := newBench()
+	data := b.far.Encode(b.far.Encode(nil, &common.MessageAttitude{}), &common.MessageServoOutputRaw{})
+	if allocations := testing.AllocsPerRun(10, func() { b.Receive(0, data) }); allocations != 0 {
+		t.Errorf("%v allocations", allocations)
+	}
+}
+
 func FuzzReceive(f *testing.F) {
 	far := wire.NewCodec(7, 1)
 	f.Add(far.Encode(nil, &common.MessageGlobalPositionInt{Lat: math.MaxInt32}))

@@ -8,6 +8,7 @@ import (
 
 // clock maps the carrier's time since boot to the station's, by the quickest
 // recent message. A link that starts to lag therefore makes samples old.
+// It needs no round trips, since the carrier is sent nothing until it is wanted.
 type clock struct {
 	offset, at time.Duration
 	known      bool

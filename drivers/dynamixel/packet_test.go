@@ -6,14 +6,14 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"falconer/core/testkit"
 )
 
 func unhex(t testing.TB, text string) []byte {
 	t.Helper()
 	data, err := hex.DecodeString(strings.ReplaceAll(text, " ", ""))
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, err)
 	return data
 }
 

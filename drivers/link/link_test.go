@@ -147,6 +147,9 @@ func TestUDPKeepsItsPeerUntilItFallsSilent(t *testing.T) {
 	testkit.Check(t, second.Close()) // it has been sent by now
 	first.Send(0, []byte("again"))
 	expect(t, server, "again")
+	if dropped := server.State().Dropped; dropped != 1 {
+		t.Errorf("%d dropped, want the stray datagram", dropped)
+	}
 	server.Send(0, []byte("answer"))
 	expect(t, first, "answer")
 

@@ -19,5 +19,5 @@ type Port interface {
 type State struct {
 	Fault   string // why it is not open; empty when it is
 	Opened  int    // how many times it has been opened
-	Dropped uint64 // chunks lost to a full queue
+	Dropped uint64 // chunks that met a full queue, waited too long or came from a second sender
 }

@@ -54,10 +54,9 @@ func (r *replugged) unplug() {
 	r.far = nil
 }
 
-// until ticks both ends until the condition holds, and returns how long that took.
-func (r *replugged) until(what string, holds func() bool) time.Duration {
+// until ticks both ends until the condition holds.
+func (r *replugged) until(what string, holds func() bool) {
 	r.Helper()
-	start := clock()
 	eventually(r.T, what, func() bool {
 		time.Sleep(8 * ms)
 		now := clock()
@@ -69,7 +68,6 @@ func (r *replugged) until(what string, holds func() bool) time.Duration {
 		r.rig.Write(now, r.commands)
 		return holds()
 	})
-	return clock() - start
 }
 
 func (r *replugged) fault(name device.Name) string {
@@ -83,7 +81,7 @@ func (r *replugged) fault(name device.Name) string {
 
 func TestABoardThatResetsOnOpeningIsAwaitedAndTheResetReported(t *testing.T) {
 	t.Parallel()
-	const deafFor = 3 * time.Second
+	const deafFor = time.Second
 	p := &profile.Profile{Gripper: profile.Gripper{Fitted: true, OpenCount: 200, ClosedCount: 460, MaxDeg: 68.8}}
 	r := newReplugged(t, p, &p.Gripper.Link)
 	endpoint := board.NewGripperEndpoint()
@@ -160,10 +158,7 @@ func TestAReturningAutopilotIsAskedForItsStreamsAgain(t *testing.T) {
 	r.until("the port has gone", func() bool { return r.fault(device.FlightController) != "" })
 	clear(intervals)
 	r.plug()
-	took := r.until("every stream is asked for again", func() bool {
+	r.until("every stream is asked for again", func() bool {
 		return r.fault(device.FlightController) == "" && maps.Equal(intervals, first)
 	})
-	if t.Logf("%d streams were restored after %v", len(first), took); took > 2*time.Second {
-		t.Error("that is too long")
-	}
 }

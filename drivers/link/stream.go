@@ -80,7 +80,8 @@ func (p *streamPort) Send(_ time.Duration, data []byte) {
 		return
 	}
 	if p.direct != nil && !p.backlog {
-		if data = data[p.direct.offer(data):]; len(data) == 0 {
+		data = data[p.direct.offer(data):]
+		if len(data) == 0 {
 			return
 		}
 	}

@@ -151,7 +151,8 @@ func (s *udpSocket) collect(into *queue) (dropped uint64) {
 		// The stamp is a date, so the bounds keep a step of the date from moving it far.
 		arrived := min(max(now+stamp.Sub(date), s.floor), now)
 		s.floor = arrived
-		if s.admits(arrived) && s.size > 0 && !into.push(arrived, s.buffer[:s.size]) {
+		kept := s.admits(arrived) && (s.size == 0 || into.push(arrived, s.buffer[:s.size]))
+		if !kept {
 			dropped++
 		}
 	}
@@ -178,7 +179,8 @@ func (s *udpSocket) readNotes(unstamped time.Time) (stamp time.Time, overflow ui
 		if err != nil {
 			break
 		}
-		switch notes = rest; header.Type {
+		notes = rest
+		switch header.Type {
 		case unix.SCM_TIMESTAMP:
 			stamp = time.Unix((*unix.Timeval)(unsafe.Pointer(&data[0])).Unix())
 		case unix.SO_RXQ_OVFL:
@@ -243,15 +245,16 @@ func (s *udpSocket) try(data []byte) error {
 		return nil
 	}
 	s.data = data
-	if err := s.raw.Control(s.send); err != nil || s.refusal == 0 {
-		return err
-	}
-	if s.refusal == unix.ECONNREFUSED { // that was of an earlier datagram, and kept this one back
-		if err := s.raw.Control(s.send); err != nil || s.refusal == 0 || s.refusal == unix.ECONNREFUSED {
+	// A refused connection is news of an earlier datagram, and keeps this one back.
+	for range 2 {
+		if err := s.raw.Control(s.send); err != nil || s.refusal == 0 {
 			return err
 		}
+		if s.refusal != unix.ECONNREFUSED {
+			return s.refusal
+		}
 	}
-	return s.refusal
+	return nil
 }
 
 func (s *udpSocket) sendOn(fd uintptr) {

@@ -7,6 +7,7 @@ import (
 	"github.com/bluenviron/gomavlib/v3/pkg/dialects/common"
 
 	"falconer/core/device"
+	"falconer/drivers/mavlink/wire"
 )
 
 const (
@@ -95,7 +96,7 @@ func (d *Driver) orderedCommand() common.MessageCommandLong {
 func (d *Driver) handleAck(arrived time.Duration, ack *common.MessageCommandAck) {
 	// MAVLink 1 has no target, which then reads as zero.
 	forSystem := ack.TargetSystem == 0 || ack.TargetSystem == d.vehicle.system
-	forComponent := ack.TargetComponent == 0 || ack.TargetComponent == companion
+	forComponent := ack.TargetComponent == 0 || ack.TargetComponent == wire.Companion
 	e := &d.orders.current.exchange
 	switch {
 	case !forSystem || !forComponent:

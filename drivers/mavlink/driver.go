@@ -13,21 +13,15 @@ import (
 
 	"falconer/core/device"
 	"falconer/core/profile"
+	"falconer/core/safety"
 	"falconer/drivers/mavlink/wire"
 )
 
 // The station is the onboard computer of the vehicle's system, which it takes
 // to be system 1 until it has heard the vehicle.
-const (
-	defaultSystem = 1
-	companion     = wire.Companion
-)
+const defaultSystem = 1
 
-const (
-	heartbeatPeriod = time.Second
-	// silenceLimit allows for two lost heartbeats.
-	silenceLimit = 3500 * time.Millisecond
-)
+const heartbeatPeriod = time.Second
 
 // Driver is the station's side of the link to one autopilot.
 type Driver struct {
@@ -57,7 +51,7 @@ type Driver struct {
 // New returns a driver that waits for an autopilot's heartbeat.
 func New(settings profile.Autopilot) *Driver {
 	system := uint8(cmp.Or(settings.SystemID, defaultSystem))
-	return &Driver{settings: settings, codec: wire.NewCodec(system, companion), notices: newNoticeBoard()}
+	return &Driver{settings: settings, codec: wire.NewCodec(system, wire.Companion), notices: newNoticeBoard()}
 }
 
 // WantTruth asks a simulated autopilot for its true pose at 50 Hz, not 1 Hz.
@@ -93,7 +87,7 @@ func (d *Driver) Receive(arrived time.Duration, data []byte) {
 
 func (d *Driver) receiveFrame(arrived time.Duration, frame *wire.Frame) {
 	fromVehicle := d.vehicle != nil && d.vehicle.is(frame.System, frame.Component)
-	fromAutopilot := fromVehicle || frame.Component == uint8(common.MAV_COMP_ID_AUTOPILOT1) && d.wants(frame.System)
+	fromAutopilot := fromVehicle || frame.Component == wire.Autopilot && d.wants(frame.System)
 	if frame.Verdict != wire.Accepted {
 		if fromAutopilot {
 			d.signatures.refused = device.Measured(frame.Verdict, arrived)
@@ -156,7 +150,7 @@ func (d *Driver) dropped() uint64 {
 		count += d.inspector.dropped
 	}
 	if f := d.forwarder; f != nil {
-		count += f.dropped + f.codec.Dropped()
+		count += f.dropped + f.codec.Dropped() + f.port.State().Dropped
 	}
 	return count
 }
@@ -180,7 +174,7 @@ func (d *Driver) Transmit(now time.Duration, commands *device.Commands, send fun
 	} else if d.stranger != 0 && d.unsuited == "" && d.greeting.due(now, heartbeatPeriod) {
 		// Waiting for its next heartbeat would take up to a second.
 		request := messageRequest(&common.MessageHeartbeat{})
-		request.TargetSystem, request.TargetComponent = d.stranger, uint8(common.MAV_COMP_ID_AUTOPILOT1)
+		request.TargetSystem, request.TargetComponent = d.stranger, wire.Autopilot
 		d.queue(&request)
 	}
 	if d.heartbeat.due(now, heartbeatPeriod) {
@@ -243,7 +237,10 @@ func (d *Driver) adopt(system, component uint8, firmware *firmware) {
 		d.failOrder("the autopilot restarted")
 		d.failWrite("the autopilot restarted")
 	}
-	d.vehicle = &vehicle{system: system, component: component, firmware: firmware, streams: d.planStreams(firmware)}
+	d.vehicle = &vehicle{
+		system: system, component: component, firmware: firmware, streams: d.planStreams(firmware),
+		parameters: parameterStore{checked: safety.ParametersRead(firmware.name)},
+	}
 	d.codec.SetSystem(system)
 	d.unsuited = ""
 }

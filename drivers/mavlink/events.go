@@ -74,7 +74,8 @@ func (d *Driver) handleEvent(arrived time.Duration, m *common.MessageEvent) {
 		return
 	}
 	// A finding that blocks nothing is marked for every mode, but only informs.
-	if event.finding && severity != device.Info && binary.LittleEndian.Uint32(m.Arguments[:])&(offboardModeBit|takeoffModeBit) != 0 {
+	blockedModes := binary.LittleEndian.Uint32(m.Arguments[:])
+	if event.finding && severity != device.Info && blockedModes&(offboardModeBit|takeoffModeBit) != 0 {
 		d.vehicle.objections.add(arrived, words)
 	}
 	d.notices.postSparingly(arrived, severity, text)
@@ -87,7 +88,8 @@ func (e knownEvent) explain(data []byte) string {
 	words := e.words
 	for _, read := range e.arguments {
 		value, size := read(data)
-		if data = data[size:]; value != "" {
+		data = data[size:]
+		if value != "" {
 			words = strings.Replace(words, "%s", value, 1)
 		}
 	}

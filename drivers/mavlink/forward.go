@@ -60,7 +60,8 @@ func (d *Driver) serveWatcher(now time.Duration) {
 	f := d.forwarder
 	f.flush(now)
 	if fault := f.port.State().Fault; fault != f.fault {
-		if f.fault = fault; fault != "" {
+		f.fault = fault
+		if fault != "" {
 			d.notices.postSparingly(now, device.Info, "forwarding: "+fault)
 		}
 	}
@@ -72,7 +73,8 @@ func (d *Driver) serveWatcher(now time.Duration) {
 
 func (d *Driver) readWatcher(arrived time.Duration, data []byte) {
 	f := d.forwarder
-	if f.read += len(data); f.read > watcherReadBytes {
+	f.read += len(data)
+	if f.read > watcherReadBytes {
 		f.dropped++
 		return
 	}

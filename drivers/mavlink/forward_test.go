@@ -13,6 +13,7 @@ import (
 
 	"falconer/core/device"
 	"falconer/core/profile"
+	"falconer/core/testkit"
 	"falconer/drivers/link"
 	"falconer/drivers/mavlink"
 	"falconer/drivers/mavlink/wire"
@@ -115,9 +116,7 @@ func TestASigningWatcherWithTheDateBelievesAnAutopilotWithout(t *testing.T) {
 	beat.Signature = beat.GenerateSignature(frame.NewV2Key(key[:]))
 	var dated bytes.Buffer
 	writer := frame.Writer{ByteWriter: &dated}
-	if err := errors.Join(writer.Initialize(), writer.Write(beat)); err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, errors.Join(writer.Initialize(), writer.Write(beat)))
 	theirs.Scan(dated.Bytes(), func(*wire.Frame) {})
 
 	believed := func() (count int) {
@@ -149,6 +148,15 @@ func TestAFloodingWatcherThatNeverReadsCostsTheVehicleLittle(t *testing.T) {
 			r.Errorf("%d bytes more in a second; link %+v", extra, r.readings.Links[0])
 		}
 	})
+}
+
+func TestFramesThatTheWatchersPortLosesAreCounted(t *testing.T) {
+	b := connected(t, px4)
+	watch(b.driver) // which nobody reads
+	b.run(30 * time.Second)
+	if b.health.Dropped == 0 {
+		t.Errorf("link %+v", b.health)
+	}
 }
 
 // FuzzLinks gives the same raw bytes to the driver as the autopilot's and as a watcher's.

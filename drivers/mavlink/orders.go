@@ -7,6 +7,7 @@ import (
 	"github.com/bluenviron/gomavlib/v3/pkg/dialects/common"
 
 	"falconer/core/device"
+	"falconer/core/geom"
 )
 
 const (
@@ -72,7 +73,7 @@ func (d *Driver) takeOrder(now time.Duration, flight device.FlightCommand) {
 			d.refuse(kind, fmt.Sprintf("the height must be above 0 and at most %d m", maxTakeoffM))
 			return
 		}
-		next.deadline = now + spoolTime + time.Duration(next.height/slowestClimbMps*float64(time.Second))
+		next.deadline = now + spoolTime + geom.Seconds(next.height/slowestClimbMps)
 	}
 	if kind == device.OrderArm {
 		d.notices.allowRepeats() // the reasons for a refusal are wanted each time

@@ -10,7 +10,6 @@ import (
 	"github.com/bluenviron/gomavlib/v3/pkg/dialects/common"
 
 	"falconer/core/device"
-	"falconer/core/safety"
 	"falconer/core/view"
 )
 
@@ -34,6 +33,7 @@ type parameterStore struct {
 	cursor  int
 	asked   []parameterRequest
 
+	checked    []string // the names that pre-flight reads
 	byName     pacer
 	namesTried int
 
@@ -92,9 +92,8 @@ func (d *Driver) requestChecked(now time.Duration) {
 	if s.published.Complete() || !s.byName.due(now, period) {
 		return
 	}
-	names := safety.ParametersRead(v.firmware.name)
-	for s.namesTried < rounds*len(names) {
-		name := names[s.namesTried%len(names)]
+	for s.namesTried < rounds*len(s.checked) {
+		name := s.checked[s.namesTried%len(s.checked)]
 		s.namesTried++
 		if _, known := s.values[name]; !known {
 			d.queue(&common.MessageParamRequestRead{TargetSystem: v.system, TargetComponent: v.component, ParamId: name, ParamIndex: -1})

@@ -36,9 +36,7 @@ type replayed struct {
 func replay(t *testing.T, path string) replayed {
 	t.Helper()
 	data, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, err)
 	driver := mavlink.New(profile.Autopilot{TelemetryHz: 50})
 	var result replayed
 	for start := binary.BigEndian.Uint64(data); len(data) > 0; {
@@ -160,9 +158,7 @@ func TestPublicLogs(t *testing.T) {
 
 	// This log has damaged records, so it goes in as one stream.
 	data, err := os.ReadFile(testkit.Data(t, "public-tlogs", "ardusub-v2.tlog"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, err)
 	driver := mavlink.New(profile.Autopilot{TelemetryHz: 50})
 	driver.Receive(0, data)
 	if health := driver.Report(0, &device.Readings{}); !strings.Contains(health.Fault, "not a copter") {
@@ -206,12 +202,8 @@ func FuzzDriver(f *testing.F) {
 
 func fill(t *testing.T, kind message.Message, payload []byte) message.Message {
 	layout := message.ReadWriter{Message: kind}
-	if err := layout.Initialize(); err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, layout.Initialize())
 	msg, err := layout.Read(&message.MessageRaw{Payload: slices.Clone(payload)}, true)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, err)
 	return msg
 }

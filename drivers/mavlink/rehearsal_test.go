@@ -10,6 +10,7 @@ import (
 	"falconer/core/device"
 	"falconer/core/profile"
 	"falconer/core/safety"
+	"falconer/core/testkit"
 	"falconer/core/view"
 	"falconer/drivers/link"
 	"falconer/drivers/mavlink"
@@ -36,9 +37,7 @@ func onBothSimulators(t *testing.T, story func(*rehearsal)) {
 	for _, flavour := range []string{"px4", "arducopter"} {
 		t.Run(flavour, func(t *testing.T) {
 			p, err := configs.LoadProfile(configs.Options{Vehicle: "courier", Sets: []string{"sim.autopilot=" + flavour}})
-			if err != nil {
-				t.Fatal(err)
-			}
+			testkit.Check(t, err)
 			rng := rand.New(rand.NewPCG(1, 1))
 			near, far := link.Pipe(20 * ms)
 			r := &rehearsal{T: t, profile: p, driver: mavlink.New(p.Autopilot), port: near}

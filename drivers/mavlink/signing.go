@@ -30,7 +30,7 @@ func (d *Driver) Sign(key wire.Key) {
 // explainSilence is empty unless the autopilot is heard and not believed.
 func (s *signatures) explainSilence(now time.Duration) string {
 	switch {
-	case !s.refused.Fresh(now, silenceLimit):
+	case !s.refused.Fresh(now, wire.SilenceLimit):
 		return ""
 	case s.refused.Value == wire.Unsigned:
 		return "the autopilot does not sign its messages: store the key on it with falconer signing on"

@@ -12,6 +12,7 @@ import (
 	"github.com/bluenviron/gomavlib/v3/pkg/dialects/common"
 
 	"falconer/core/device"
+	"falconer/core/testkit"
 	"falconer/drivers/mavlink"
 	"falconer/drivers/mavlink/wire"
 )
@@ -96,9 +97,7 @@ func TestKeyFiles(t *testing.T) {
 	}
 
 	path := filepath.Join(t.TempDir(), "key")
-	if err := mavlink.CreateKey(path); err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, mavlink.CreateKey(path))
 	if _, err := mavlink.ReadKey(path); err != nil || mavlink.CreateKey(path) == nil {
 		t.Errorf("a new key is unreadable, or was overwritten: %v", err)
 	}

@@ -56,6 +56,17 @@ func TestOnlyTheFirstCopterIsHeard(t *testing.T) {
 	}
 }
 
+func TestTelemetryFromAnUnknownAutopilotPromptsAHeartbeat(t *testing.T) {
+	b := newBench(t, px4)
+	b.now = tick // just after a regular heartbeat
+	b.driver = mavlink.New(profile.Autopilot{TelemetryHz: 50, SystemID: vehicleSystem})
+	b.intercept = func(m *common.MessageCommandLong) bool { return m.Param1 != 0 }
+	b.run(200 * ms)
+	if !b.readings.Autopilot.Status.Present {
+		t.Errorf("no heartbeat came of %+v", b.sent(common.MAV_CMD_REQUEST_MESSAGE))
+	}
+}
+
 func TestTheSystemIDPicksAmongCopters(t *testing.T) {
 	b := newBench(t, px4)
 	b.driver, b.mute = mavlink.New(profile.Autopilot{TelemetryHz: 50, SystemID: vehicleSystem}), true

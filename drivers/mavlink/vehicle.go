@@ -6,6 +6,7 @@ import (
 	"github.com/bluenviron/gomavlib/v3/pkg/dialects/common"
 
 	"falconer/core/device"
+	"falconer/drivers/mavlink/wire"
 )
 
 // vehicle is what is known of one autopilot since it booted.
@@ -54,7 +55,9 @@ func (v *vehicle) armed() bool { return v.readings.Status.Value.Armed }
 // disarm by itself.
 func (v *vehicle) idling() bool { return v.armed() && v.landed == common.MAV_LANDED_STATE_ON_GROUND }
 
-func (v *vehicle) silent(now time.Duration) bool { return !v.readings.Status.Fresh(now, silenceLimit) }
+func (v *vehicle) silent(now time.Duration) bool {
+	return !v.readings.Status.Fresh(now, wire.SilenceLimit)
+}
 
 // reconnect allows for all that may have changed while the link was down. On
 // the ground that includes a real autopilot taking a simulator's place.

@@ -89,8 +89,9 @@ func (r *Rig) Read(now time.Duration) *device.Readings {
 	for _, c := range r.connections {
 		health := c.read(now, into)
 		if c.name == device.CarrierVehicle {
-			if into.Carrier.Fault = health.Fault; health.Fault != "" {
-				continue
+			into.Carrier.Fault = health.Fault
+			if health.Fault != "" {
+				continue // only a hand-over needs this link
 			}
 		}
 		into.Links = append(into.Links, health)

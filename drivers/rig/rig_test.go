@@ -12,6 +12,7 @@ import (
 	"falconer/core/device"
 	"falconer/core/profile"
 	"falconer/core/station"
+	"falconer/core/testkit"
 	"falconer/drivers/link"
 	"falconer/drivers/mavlink/wire"
 	"falconer/drivers/rig"
@@ -48,9 +49,7 @@ func wired(t *testing.T, p *profile.Profile) (*rig.Rig, map[device.Name]*cable) 
 		cables[name] = &cable{Port: near, far: far, state: link.State{Opened: 1}}
 		return cables[name], nil
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, err)
 	return r, cables
 }
 

@@ -62,10 +62,11 @@ type claim struct {
 func Survey(vehicle *profile.Profile, named []string) []*Port {
 	root := cmp.Or(os.Getenv(RootVariable), "/")
 	ports := list(root)
-	include := func(path string) *Port {
-		at := slices.IndexFunc(ports, func(p *Port) bool { return p.path == resolve(path) })
+	include := func(name string) *Port {
+		path := resolve(name)
+		at := slices.IndexFunc(ports, func(p *Port) bool { return p.path == path })
 		if at < 0 {
-			at, ports = len(ports), append(ports, &Port{path: resolve(path), name: path})
+			at, ports = len(ports), append(ports, &Port{path: path, name: name})
 		}
 		ports[at].manner = ask
 		return ports[at]
@@ -86,10 +87,10 @@ func Survey(vehicle *profile.Profile, named []string) []*Port {
 	users := findUsers(root)
 	var probes sync.WaitGroup
 	for _, port := range ports {
-		if port.obstacle = users.obstacleTo(port.path); port.obstacle.exists() || port.manner == leave {
-			continue
+		port.obstacle = users.obstacleTo(port.path)
+		if !port.obstacle.exists() && port.manner != leave {
+			probes.Go(port.probe)
 		}
-		probes.Go(port.probe)
 	}
 	probes.Wait()
 	return ports

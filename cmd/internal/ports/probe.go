@@ -91,12 +91,13 @@ func (p *Port) converse() error {
 
 // overhear waits for an autopilot. Bytes that make no sense may be one at another rate.
 func (r *prober) overhear(preferred int) {
-	for i, baud := range slices.Concat([]int{preferred}, autopilotBauds) {
-		if i > 0 && (baud == preferred || r.unknown == 0 || r.answer.what != "") {
-			continue
+	r.tune(preferred)
+	r.hear(heartbeatWait)
+	for _, baud := range autopilotBauds {
+		if baud != preferred && r.unknown > 0 && r.answer.what == "" {
+			r.tune(baud)
+			r.hear(heartbeatWait)
 		}
-		r.tune(baud)
-		r.hear(heartbeatWait)
 	}
 }
 
@@ -120,7 +121,8 @@ func (r *prober) ping(preferred int) {
 		bauds = append(bauds, preferred)
 	}
 	for _, baud := range bauds {
-		if r.tune(baud); r.mayWrite() {
+		r.tune(baud)
+		if r.mayWrite() {
 			_, r.err = r.line.Write(dynamixel.Packet{ID: dynamixel.Broadcast, Instruction: dynamixel.Ping}.Append(nil))
 			r.hear(pingWait)
 		}
@@ -165,7 +167,10 @@ func (r *prober) take(data []byte) {
 	}
 }
 
-var firmwareNames = map[common.MAV_AUTOPILOT]string{common.MAV_AUTOPILOT_PX4: "a PX4", common.MAV_AUTOPILOT_ARDUPILOTMEGA: "an ArduPilot"}
+var firmwareNames = map[common.MAV_AUTOPILOT]string{
+	common.MAV_AUTOPILOT_PX4:           "a PX4",
+	common.MAV_AUTOPILOT_ARDUPILOTMEGA: "an ArduPilot",
+}
 
 func (r *prober) takeMessage(system, _ uint8, msg message.Message) {
 	if beat, ok := msg.(*common.MessageHeartbeat); ok && firmwareNames[beat.Autopilot] != "" {

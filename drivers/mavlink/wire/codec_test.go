@@ -35,14 +35,10 @@ func reference(t testing.TB, version streamwriter.Version, key *frame.V2Key, mes
 	frames := &frame.Writer{ByteWriter: &out, DialectRW: layouts}
 	writer := &streamwriter.Writer{FrameWriter: frames, Version: version, SystemID: 7, ComponentID: 9, Key: key}
 	for _, initialize := range []func() error{layouts.Initialize, frames.Initialize, writer.Initialize} {
-		if err := initialize(); err != nil {
-			t.Fatal(err)
-		}
+		testkit.Check(t, initialize())
 	}
 	for _, msg := range messages {
-		if err := writer.Write(msg); err != nil {
-			t.Fatal(err)
-		}
+		testkit.Check(t, writer.Write(msg))
 	}
 	return out.Bytes()
 }
@@ -130,9 +126,7 @@ func TestPublicLogsAgreeWithPymavlink(t *testing.T) {
 	folder := testkit.Data(t, "public-tlogs")
 	read := func(name string) []byte {
 		data, err := os.ReadFile(filepath.Join(folder, name))
-		if err != nil {
-			t.Fatal(err)
-		}
+		testkit.Check(t, err)
 		return data
 	}
 	var expected struct {

@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 
 	mavframe "github.com/bluenviron/gomavlib/v3/pkg/frame"
-	"github.com/bluenviron/gomavlib/v3/pkg/x25"
+	"github.com/sigurn/crc16"
 
 	"falconer/drivers/board/frame"
 )
@@ -77,7 +77,7 @@ func (f *Frame) Parse(data []byte) int {
 
 // sealed checks the checksum. For an unknown message any layout will do, which
 // still tells it from junk 255 times in 256.
-func (f *Frame) sealed(sum x25.X25, claimed uint16) bool {
+func (f *Frame) sealed(sum, claimed uint16) bool {
 	if f.Layout != nil {
 		return seal(sum, f.Layout.CRCExtra) == claimed
 	}
@@ -89,15 +89,13 @@ func (f *Frame) sealed(sum x25.X25, claimed uint16) bool {
 	return false
 }
 
-func hash(data []byte) x25.X25 {
-	var sum x25.X25
-	sum.Reset()
-	sum.Write(data)
-	return sum
-}
+// crcTable gives MAVLink's checksum. gomavlib's own has no table, and takes twice as long.
+var crcTable = crc16.MakeTable(crc16.CRC16_MCRF4XX)
+
+// hash begins a checksum.
+func hash(data []byte) uint16 { return crc16.Update(crc16.Init(crcTable), data, crcTable) }
 
 // seal ends a checksum with the byte that stands for the message's layout.
-func seal(sum x25.X25, extra byte) uint16 {
-	sum.Write([]byte{extra})
-	return sum.Sum16()
+func seal(sum uint16, extra byte) uint16 {
+	return crc16.Complete(crc16.Update(sum, []byte{extra}, crcTable), crcTable)
 }

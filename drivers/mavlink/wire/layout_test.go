@@ -9,6 +9,7 @@ import (
 	"github.com/bluenviron/gomavlib/v3/pkg/dialects/ardupilotmega"
 	"github.com/bluenviron/gomavlib/v3/pkg/message"
 
+	"falconer/core/testkit"
 	"falconer/drivers/mavlink/wire"
 )
 
@@ -17,17 +18,13 @@ func TestEveryMessageIsLaidOutAsGomavlibDoes(t *testing.T) {
 	codec := wire.NewCodec(1, 1)
 	for _, kind := range ardupilotmega.Dialect.Messages {
 		reference := message.ReadWriter{Message: kind}
-		if err := reference.Initialize(); err != nil {
-			t.Fatal(err)
-		}
+		testkit.Check(t, reference.Initialize())
 		// A long payload and then a short one shows that a reused message keeps nothing.
 		for _, size := range []int{255, 5} {
 			payload := make([]byte, size)
 			_, _ = random.Read(payload)
 			want, err := reference.Read(&message.MessageRaw{Payload: payload}, true)
-			if err != nil {
-				t.Fatal(err)
-			}
+			testkit.Check(t, err)
 			frames := 0
 			codec.Scan(codec.Encode(nil, want), func(f *wire.Frame) {
 				frames++

@@ -2,14 +2,21 @@ package wire
 
 import (
 	"math"
+	"time"
 
 	"github.com/bluenviron/gomavlib/v3/pkg/dialects/common"
 
 	"falconer/core/geom"
 )
 
-// Companion is the station's component id on every link.
-const Companion = uint8(common.MAV_COMP_ID_ONBOARD_COMPUTER)
+// Component ids.
+const (
+	Companion = uint8(common.MAV_COMP_ID_ONBOARD_COMPUTER) // the station's, on every link
+	Autopilot = uint8(common.MAV_COMP_ID_AUTOPILOT1)
+)
+
+// SilenceLimit is how long a vehicle counts as heard. It allows for two lost heartbeats.
+const SilenceLimit = 3500 * time.Millisecond
 
 // Heartbeat returns the station's own.
 func Heartbeat() *common.MessageHeartbeat {

@@ -91,8 +91,11 @@ func (s *signer) judge(f *Frame) Verdict {
 		return WrongKey
 	}
 	newest, known := s.newest[from]
-	if known && timestamp <= newest || !known && (timestamp+newStreamLag < s.timestamp || len(s.newest) == maxStreams) {
+	if known && timestamp <= newest {
 		return Replayed
+	}
+	if !known && (timestamp+newStreamLag < s.timestamp || len(s.newest) == maxStreams) {
+		return Replayed // or it could not be told from a replay
 	}
 	s.newest[from], s.timestamp = timestamp, max(s.timestamp, timestamp)
 	return Accepted

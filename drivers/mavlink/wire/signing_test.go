@@ -9,6 +9,7 @@ import (
 	"github.com/bluenviron/gomavlib/v3/pkg/frame"
 	"github.com/bluenviron/gomavlib/v3/pkg/streamwriter"
 
+	"falconer/core/testkit"
 	"falconer/drivers/mavlink/wire"
 )
 
@@ -34,9 +35,7 @@ func TestSignaturesAgreeWithGomavlib(t *testing.T) {
 
 	// Its reader refuses a frame that is well behind the first, which has today's date.
 	reader := frame.Reader{BufByteReader: bufio.NewReader(bytes.NewReader(codec.Encode(theirs, samples[0]))), InKey: theirKey}
-	if err := reader.Initialize(); err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, reader.Initialize())
 	for range 2 {
 		if _, err := reader.Read(); err != nil {
 			t.Error(err)
