@@ -3,7 +3,6 @@ package configs
 import (
 	"errors"
 	"fmt"
-	"reflect"
 
 	"falconer/core/profile"
 )
@@ -23,15 +22,14 @@ func Conflict(running *profile.Profile, options Options) error {
 	}
 	// Decoding replaces whole arrays, so a shallow copy keeps running as it is.
 	wanted := *running
-	for _, setting := range options.Sets {
-		layer, err := parseSet(setting)
-		if err != nil {
-			return err
-		}
-		if err := layer.decode(reflect.ValueOf(&wanted).Elem()); err != nil {
-			return err
-		}
+	sets, err := parseSets(options.Sets)
+	if err != nil {
+		return err
 	}
+	if err := layOver(&wanted, sets...); err != nil {
+		return err
+	}
+	normaliseLinks(&wanted)
 	if Encode(&wanted) != Encode(running) {
 		return errors.New("--set asks for other settings")
 	}

@@ -10,18 +10,26 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"falconer/core/geom"
+	"falconer/core/mission"
+	"falconer/core/profile"
 	"falconer/core/view"
 )
 
-// decode lays the document over a profile or a mission, checking each value
+// decode lays a document over a profile or a mission, checking each value
 // against its field's range and oneof tags.
-func (d *document) decode(target reflect.Value) error { return d.assign(target, d.root, "", "") }
+func decode[T profile.Profile | mission.Mission](d *document, target *T) error {
+	return decoder{d, reflect.TypeFor[T]()}.assign(reflect.ValueOf(target).Elem(), d.root, "", "")
+}
 
-func (d *document) assign(target reflect.Value, value any, path string, tag reflect.StructTag) error {
+type decoder struct {
+	*document
+	whole reflect.Type // what the document describes
+}
+
+func (d decoder) assign(target reflect.Value, value any, path string, tag reflect.StructTag) error {
 	if typed, ok := value.(typedValue); ok {
 		value = typed.as(target.Kind())
 	}
@@ -47,7 +55,7 @@ func (d *document) assign(target reflect.Value, value any, path string, tag refl
 	return nil
 }
 
-func (d *document) assignTable(target reflect.Value, value any, path string) error {
+func (d decoder) assignTable(target reflect.Value, value any, path string) error {
 	entries, ok := value.(table)
 	if !ok {
 		return d.errorf(path, "%s: must be a table of keys, not %s", path, describe(value))
@@ -72,7 +80,7 @@ func (d *document) assignTable(target reflect.Value, value any, path string) err
 	return nil
 }
 
-func (d *document) assignKey(target reflect.Value, key string, value any, parent string) error {
+func (d decoder) assignKey(target reflect.Value, key string, value any, parent string) error {
 	path := join(parent, key)
 	if target.Kind() == reflect.Map {
 		if target.IsNil() {
@@ -85,19 +93,15 @@ func (d *document) assignKey(target reflect.Value, key string, value any, parent
 	}
 	var known []string
 	for _, field := range fieldsOf(target.Type()) {
-		name := field.Tag.Get("toml")
-		if name == "" || name == "-" {
-			continue
-		}
-		if name == key {
+		if keyOf(field) == key {
 			return d.assign(target.FieldByIndex(field.Index), value, path, field.Tag)
 		}
-		known = append(known, name)
+		known = append(known, keyOf(field))
 	}
-	return d.errorf(path, "unknown key %s; %s", path, Suggest(key, known))
+	return d.errorf(path, "unknown key %s; %s", path, suggestKey(key, known, d.whole))
 }
 
-func (d *document) assignArray(target reflect.Value, value any, path string, tag reflect.StructTag) error {
+func (d decoder) assignArray(target reflect.Value, value any, path string, tag reflect.StructTag) error {
 	items, ok := value.([]any)
 	switch {
 	case !ok && target.Type().Elem().Kind() == reflect.Struct:
@@ -195,16 +199,4 @@ func describe(value any) string {
 	default:
 		return fmt.Sprint(value)
 	}
-}
-
-var visibleFields sync.Map // of reflect.Type to []reflect.StructField
-
-// fieldsOf remembers a struct's fields, since listing them for each key would
-// take most of the time that a file needs to load.
-func fieldsOf(t reflect.Type) []reflect.StructField {
-	fields, listed := visibleFields.Load(t)
-	if !listed {
-		fields, _ = visibleFields.LoadOrStore(t, reflect.VisibleFields(t))
-	}
-	return fields.([]reflect.StructField)
 }

@@ -21,8 +21,8 @@ import (
 	"falconer/core/view"
 )
 
-// MaxFileBytes bounds a profile or a mission.
-const MaxFileBytes = 1 << 20
+// maxFileBytes bounds a profile or a mission.
+const maxFileBytes = 1 << 20
 
 const extension = ".toml"
 
@@ -55,7 +55,7 @@ func readFile(path string) (*document, error) {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(io.LimitReader(file, MaxFileBytes+1))
+	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
 	if err != nil {
 		return nil, err
 	}
@@ -82,8 +82,8 @@ func embeddedNames(folder string) []string {
 func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
 func parse(name string, data []byte) (*document, error) {
-	if len(data) > MaxFileBytes {
-		return nil, fmt.Errorf("%s: the file is larger than the limit of 1 MB", name)
+	if len(data) > maxFileBytes {
+		return nil, fmt.Errorf("%s: the file is larger than the limit of 1 MiB", name)
 	}
 	data, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
 	if err != nil {
@@ -108,15 +108,15 @@ func (d *document) syntaxError(err error) error {
 	row, _ := positioned.Position()
 	lines := strings.Split(d.text, "\n")
 	line := lines[min(max(row, 1), len(lines))-1]
-	if advice := adviceFor(line); advice != "" {
-		reason = advice
-	}
+	reason = cmp.Or(adviceFor(line), reason)
 	return fmt.Errorf("%s:%d: not valid TOML: %s, in %.80q", d.name, row, reason, strings.TrimSpace(line))
 }
 
 // top returns a top-level value, or nil.
-func (d *document) top(key string) any {
-	for written, value := range d.root {
+func (d *document) top(key string) any { return lookUp(d.root, key) }
+
+func lookUp(entries table, key string) any {
+	for written, value := range entries {
 		if fold(written) == key {
 			return value
 		}

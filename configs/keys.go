@@ -2,7 +2,9 @@ package configs
 
 import (
 	"reflect"
+	"slices"
 	"strings"
+	"sync"
 
 	"falconer/core/profile"
 )
@@ -20,10 +22,9 @@ func Keys() []Key { return keysIn(reflect.TypeFor[profile.Profile](), "") }
 func keysIn(section reflect.Type, parent string) []Key {
 	var keys []Key
 	for _, field := range fieldsOf(section) {
-		name := field.Tag.Get("toml")
-		key := Key{Path: join(parent, name), Range: strings.Replace(field.Tag.Get("range"), ",", " to ", 1)}
+		key := Key{Path: join(parent, keyOf(field)), Range: strings.Replace(field.Tag.Get("range"), ",", " to ", 1)}
 		switch list, limited := field.Tag.Lookup("oneof"); {
-		case name == "" || name == "-" || onlyInFiles(key.Path):
+		case onlyInFiles(key.Path):
 			continue
 		case field.Type.Kind() == reflect.Struct:
 			keys = append(keys, keysIn(field.Type, key.Path)...)
@@ -39,3 +40,20 @@ func keysIn(section reflect.Type, parent string) []Key {
 }
 
 func onlyInFiles(key string) bool { return key == "format" || key == "base" }
+
+func keyOf(field reflect.StructField) string { return field.Tag.Get("toml") }
+
+var keyedFields sync.Map // of reflect.Type to []reflect.StructField
+
+// fieldsOf returns the fields of a struct that a file may set. It remembers them,
+// since listing them for each key would take most of the time that a file needs to load.
+func fieldsOf(section reflect.Type) []reflect.StructField {
+	if fields, listed := keyedFields.Load(section); listed {
+		return fields.([]reflect.StructField)
+	}
+	fields := slices.DeleteFunc(reflect.VisibleFields(section), func(field reflect.StructField) bool {
+		return keyOf(field) == "" || keyOf(field) == "-"
+	})
+	keyedFields.Store(section, fields)
+	return fields
+}

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -48,10 +47,13 @@ func LoadMission(nameOrFile string, userDir string) (mission.Mission, error) {
 		return loadMission(readFile, files[i])
 	}
 	m, err := loadMission(readFile, nameOrFile)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = fmt.Errorf("unknown mission %q; %s", name, Suggest(name, names))
+	if !errors.Is(err, fs.ErrNotExist) {
+		return m, err
 	}
-	return m, err
+	if _, err := os.Stat(nameOrFile + extension); err == nil {
+		names = append(names, nameOrFile+extension)
+	}
+	return mission.Mission{}, fmt.Errorf("unknown mission %q; %s", name, Suggest(name, names))
 }
 
 // Missions returns the built-in missions and then those in userDir, with an
@@ -123,17 +125,22 @@ func loadMission(read func(string) (*document, error), path string) (mission.Mis
 }
 
 func buildMission(d *document) (mission.Mission, error) {
+	if d.top("base") != nil && d.top("step") == nil {
+		return mission.Mission{}, d.errorf("base", "this is a vehicle profile, not a mission")
+	}
 	if err := d.checkFormat(mission.Format); err != nil {
 		return mission.Mission{}, err
 	}
 	m := mission.Mission{File: d.name, Text: d.text}
-	if err := d.decode(reflect.ValueOf(&m).Elem()); err != nil {
+	if err := decode(d, &m); err != nil {
 		return mission.Mission{}, err
 	}
-	if m.Name = cmp.Or(m.Name, stem(d.name)); !safeName.MatchString(m.Name) || utf8.RuneCountInString(m.Name) > maxNameRunes {
-		return mission.Mission{}, d.errorf("name", "%q cannot name a run's file; set name to at most %d letters, digits, spaces, - and _", m.Name, maxNameRunes)
+	m.Name, m.Vehicle = cmp.Or(m.Name, stem(d.name)), fold(m.Vehicle)
+	if !safeName.MatchString(m.Name) || utf8.RuneCountInString(m.Name) > maxNameRunes {
+		return mission.Mission{}, d.errorf("name",
+			"%q cannot name a run's file; set name to at most %d letters, digits, spaces, - and _", m.Name, maxNameRunes)
 	}
-	if m.Vehicle = fold(m.Vehicle); m.Vehicle != "" {
+	if m.Vehicle != "" {
 		if err := checkVehicle(m.Vehicle); err != nil {
 			return mission.Mission{}, d.errorf("vehicle", "%v", err)
 		}

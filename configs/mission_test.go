@@ -80,11 +80,27 @@ func TestMissionErrorsSayWhereAndWhy(t *testing.T) {
 		"[[step]]\nheight = 2":                          "did you mean height_m?",
 		"[points.a]\nlatitude_deg = 91":                 "a.toml:3: points.a.latitude_deg: must be from -90 to 90",
 		"name = '../up'":                                "a.toml:2: \"../up\" cannot name a run's file",
+		"[step]\ndo = 'land'\n[step]":                   "a.toml:4: not valid TOML: write each one as [[step]]",
+		"[[step]]\ndo = 'wait'\ndo = 'land'":            "a.toml:4: not valid TOML: start each step with a line of [[step]]",
+		"[[step]]\ndo = 'rtl'":                          "choose from: takeoff, goto,",
+		"[[step]]\nlat = 47":                            "did you mean latitude_deg?",
+		"[[step]]\nwest_m = 5":                          "write it as a negative east_m",
+		"[points.a]\nsouth_m = 5":                       "write it as a negative north_m",
+		"[[step]]\nreturn_height_m = 3":                 "it belongs above the first table",
+		"height_m = 2":                                  "it belongs in [points.NAME] or in [[step]]",
+		"[[step]]\nspeed_mps = 1":                       "it belongs in the vehicle's profile",
+		"base = 'lab'":                                  "a.toml:2: this is a vehicle profile, not a mission",
 		"vehicle = 'lob'":                               "did you mean lab?",
 	} {
 		_, err := LoadMission(write(t, "a.toml", "format = 1\n"+text), "")
 		wantError(t, err, want)
 	}
+}
+
+func TestAMissionFileNamedWithoutItsExtensionIsPointedOut(t *testing.T) {
+	t.Chdir(filepath.Dir(write(t, "errand.toml", hop)))
+	_, err := LoadMission("errand", "")
+	wantError(t, err, "did you mean errand.toml?")
 }
 
 func FuzzMission(f *testing.F) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"reflect"
 	"slices"
 
 	"github.com/pelletier/go-toml/v2"
@@ -13,7 +12,6 @@ import (
 	"falconer/core/aruco"
 	"falconer/core/profile"
 	"falconer/core/view"
-	"falconer/drivers/link"
 )
 
 // DefaultVehicle is flown when neither a file nor a vehicle is named.
@@ -50,65 +48,70 @@ func buildProfile(file *document, options Options) (*profile.Profile, error) {
 	if err != nil {
 		return nil, err
 	}
-	layers, err := builtInLayers(base)
+	builtIn, err := builtInLayers(base)
 	if err != nil {
 		return nil, err
 	}
-	firstOwn := len(layers)
+	sets, err := parseSets(options.Sets)
+	if err != nil {
+		return nil, err
+	}
+	p, own := new(profile.Profile), sets
+	if err := layOver(p, builtIn...); err != nil {
+		return nil, err
+	}
 	if file != nil {
-		layers = append(layers, file)
-	}
-	lastBeforeSets := len(layers) - 1
-	for _, setting := range options.Sets {
-		layer, err := parseSet(setting)
-		if err != nil {
+		own = slices.Concat([]*document{file}, sets)
+		if err := layOver(p, file); err != nil {
 			return nil, err
 		}
-		layers = append(layers, layer)
-	}
-	p := new(profile.Profile)
-	for i, layer := range layers {
-		if err := layer.decode(reflect.ValueOf(p).Elem()); err != nil {
+		if err := placeFiles(p, options.File); err != nil {
 			return nil, err
 		}
-		if layer == file {
-			if err := placeCalibrations(p, options.File); err != nil {
-				return nil, err
-			}
-		}
-		if i == lastBeforeSets && options.Simulate {
-			p.Simulate()
-		}
+	}
+	if options.Simulate {
+		p.Simulate()
+	}
+	if err := layOver(p, sets...); err != nil {
+		return nil, err
 	}
 	p.Base, p.Name = base, cmp.Or(p.Name, base, view.Plain(stem(options.File)))
-	for _, connection := range p.Connections() {
-		if address := fold(*connection.Link); address == profile.SimLink || (address == "" && file == nil) {
-			*connection.Link = profile.SimLink
-		}
-	}
-	if file == nil && p.Carrier.Link == "" && p.Gripper.Link == profile.SimLink {
-		p.Carrier.Link = profile.SimLink
+	normaliseLinks(p)
+	if file == nil {
+		simulateUnlinked(p)
 	}
 	// A built-in vehicle's slip angle was measured on a round perch.
-	if !p.Perch.Round && lastToSet("perch.measured_slip_deg", layers[firstOwn:]) == nil {
+	if !p.Perch.Round && lastToSet("perch.measured_slip_deg", own) == nil {
 		p.Perch.MeasuredSlipDeg = 0
 	}
 	if err := checkProfile(p); err != nil {
-		return nil, blame(err, layers[firstOwn:], cmp.Or(options.File, p.Name))
+		return nil, blame(err, own, cmp.Or(options.File, p.Name))
 	}
 	return p, nil
 }
 
-// placeCalibrations finds the calibrations that a profile names from its own folder.
-// The paths are absolute, so that they hold in a copy of the profile elsewhere.
-func placeCalibrations(p *profile.Profile, file string) error {
-	folder, err := filepath.Abs(filepath.Dir(file))
-	for _, camera := range []*profile.Camera{&p.Camera, &p.TorchCamera} {
-		if camera.Calibration != "" && !filepath.IsAbs(camera.Calibration) {
-			camera.Calibration = filepath.Join(folder, camera.Calibration)
+func layOver(p *profile.Profile, layers ...*document) error {
+	for _, layer := range layers {
+		if err := decode(layer, p); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
+}
+
+// placeFiles finds the files that a profile names from its own folder.
+// The paths are absolute, so that they hold in a copy of the profile elsewhere.
+func placeFiles(p *profile.Profile, file string) error {
+	folder, err := filepath.Abs(filepath.Dir(file))
+	if err != nil {
+		return err
+	}
+	for _, path := range []*string{&p.Camera.Calibration, &p.TorchCamera.Calibration, &p.Autopilot.SigningKeyFile} {
+		if *path != "" && !filepath.IsAbs(*path) {
+			*path = filepath.Join(folder, *path)
+		}
+	}
+	return nil
 }
 
 // chooseBase returns the built-in vehicle under the file; empty for none.
@@ -157,12 +160,8 @@ func builtInLayers(base string) ([]*document, error) {
 }
 
 func checkProfile(p *profile.Profile) error {
-	for _, connection := range p.Connections() {
-		if address := *connection.Link; address != "" && address != profile.SimLink {
-			if err := link.Check(address); err != nil {
-				return profile.KeyError{Key: string(connection.Name) + ".link", Reason: err.Error()}
-			}
-		}
+	if err := checkLinks(p); err != nil {
+		return err
 	}
 	if _, err := aruco.Lookup(p.Camera.Dictionary); err != nil {
 		return profile.KeyError{Key: "camera.dictionary", Reason: err.Error()}

@@ -58,7 +58,10 @@ func TestLaterLayersWin(t *testing.T) {
 		"fence.radius_m=40", "Fence.Radius_M = 45", "control.variant=Paper", "parcel.markers.size_m=.03",
 		"camera.position_m=[0, 0.1, 0.2]", "sim.target_floating=TRUE", "name=007",
 	}})
-	got := []any{p.Vehicle.SpeedMps, p.Vehicle.MassKg, p.Fence, p.Control.Variant, p.Parcel.Markers, p.Camera.PositionM, p.Sim.TargetFloating, p.Name}
+	got := []any{
+		p.Vehicle.SpeedMps, p.Vehicle.MassKg, p.Fence, p.Control.Variant,
+		p.Parcel.Markers, p.Camera.PositionM, p.Sim.TargetFloating, p.Name,
+	}
 	want := []any{
 		2.0, 35.0, profile.Fence{RadiusM: 45, CeilingM: 9}, "paper",
 		profile.MarkerRow{SizeM: 0.03, OffsetsM: []float64{0.01}}, profile.Triple{0, 0.1, 0.2}, true, "007",
@@ -72,6 +75,27 @@ func TestAFileIsNeverSimulatedUnasked(t *testing.T) {
 	p := mustLoad(t, Options{File: write(t, "kestrel.toml", "format = 1")})
 	if p.Autopilot.Link != "" || p.Name != "kestrel" || p.Gripper.Fitted {
 		t.Errorf("got link %q, name %q, gripper %v", p.Autopilot.Link, p.Name, p.Gripper.Fitted)
+	}
+}
+
+func TestFilesAreFoundFromTheProfilesFolder(t *testing.T) {
+	file := write(t, "a.toml", "format = 1\nautopilot.signing_key_file = 'key'\ncamera.calibration = '/lens.yaml'")
+	p := mustLoad(t, Options{File: file})
+	if p.Autopilot.SigningKeyFile != filepath.Join(filepath.Dir(file), "key") || p.Camera.Calibration != "/lens.yaml" {
+		t.Errorf("got %q and %q", p.Autopilot.SigningKeyFile, p.Camera.Calibration)
+	}
+}
+
+func TestTheArmsPortRunsAtTheServosRateUnlessItGivesOne(t *testing.T) {
+	for written, want := range map[string]string{
+		"/dev/ttyUSB0":                      "serial:///dev/ttyUSB0?baud=1000000",
+		"serial:///dev/ttyUSB0":             "serial:///dev/ttyUSB0?baud=1000000",
+		"serial:///dev/ttyUSB0?baud=115200": "serial:///dev/ttyUSB0?baud=115200",
+		"tcp://127.0.0.1:4000":              "tcp://127.0.0.1:4000",
+	} {
+		if got := mustLoad(t, Options{Sets: []string{"arm.link=" + written}}).Arm.Link; got != want {
+			t.Errorf("%s became %s", written, got)
+		}
 	}
 }
 
@@ -104,6 +128,9 @@ func TestProfileErrorsSayWhereAndWhy(t *testing.T) {
 		{"format = 0", "format must be 1"},
 		{top + "base = 'curier'", `a.toml:2: base: unknown vehicle "curier"; did you mean courier?`},
 		{top + "[vehicle]\nmass = 3", "a.toml:3: unknown key vehicle.mass; did you mean mass_kg?"},
+		{top + "[sim]\nmass_kg = 3", "a.toml:3: unknown key sim.mass_kg; it belongs in [vehicle] or in [parcel]"},
+		{top + "[parcel]\nsize_m = 0.05", "it belongs in [parcel.markers] or in [perch.markers]"},
+		{top + "[autopilot]\nforward = '192.0.2.1:14550'", "a.toml:3: autopilot.forward: "},
 		{top + "[fense]", "a.toml:2: unknown key fense; did you mean fence?"},
 		{top + "[sim]\nautopilot = 'px5'", "a.toml:3: sim.autopilot: unknown word \"px5\"; did you mean px4?"},
 		{top + "sim.wind_mps = nan", "a.toml:2: sim.wind_mps: must be a finite number"},
@@ -119,7 +146,7 @@ func TestProfileErrorsSayWhereAndWhy(t *testing.T) {
 		{top + "base = 'courier'\n[parcel]\nwidth_m = 0.5", "a.toml:4: parcel.width_m: these jaws grip"},
 		{top + "[autopilot]\nlink = 'ttyACM0'", "a.toml:3: autopilot.link: "},
 		{top + "[[step]]\ndo = 'land'", "this is a mission"},
-		{top + strings.Repeat("#", MaxFileBytes), "limit of 1 MB"},
+		{top + strings.Repeat("#", maxFileBytes), "limit of 1 MiB"},
 		{top + "a = [" + strings.Repeat("1,", maxEntries) + "]", "limit of 20000 keys"},
 		{top + strings.Repeat("a.", 1000) + "a = 1", "too deeply nested"},
 	} {
@@ -134,6 +161,7 @@ func TestSetErrorsQuoteTheSetting(t *testing.T) {
 	for setting, want := range map[string]string{
 		"sim.wind_mps":       "write it as section.key=value",
 		"sim.wind=3":         "--set sim.wind=3: unknown key sim.wind; did you mean wind_mps?",
+		"wind_mps=3":         "it belongs in [sim]",
 		"sim.wind_mps=fast":  `must be a number, not the text "fast"`,
 		"sim.wind_mps=inf":   "must be a finite number",
 		"sim=3":              "must be a table",
@@ -160,7 +188,7 @@ func TestConflictWithARunningProfile(t *testing.T) {
 }
 
 func TestATemplateIsItsVehicleWithNoLinks(t *testing.T) {
-	setting := regexp.MustCompile(`(?m)^# (\w+ = | |\])`)
+	setting := regexp.MustCompile(`(?m)^# (\w+ = )`)
 	for _, vehicle := range Vehicles() {
 		want := mustLoad(t, Options{Vehicle: vehicle})
 		connections := want.Connections()

@@ -36,19 +36,21 @@ func rewrite(data []byte, options Options, section string, numbers []Number) ([]
 		return nil, err
 	}
 	d, err := parse(options.File, []byte(text))
-	for i := 0; i < len(numbers) && err == nil; i++ {
-		text = withNumber(text, d.lines, section, numbers[i])
-		d, err = parse(options.File, []byte(text))
-	}
 	if err != nil {
 		return nil, err
+	}
+	for _, n := range numbers {
+		text = withNumber(text, d.lines, section, n)
+		if d, err = parse(options.File, []byte(text)); err != nil {
+			return nil, err
+		}
 	}
 	if _, err := buildProfile(d, options); err != nil {
 		return nil, err
 	}
 	written, _ := d.top(section).(table)
 	for _, n := range numbers {
-		if value, _ := number((&document{root: written}).top(n.Key)); value != n.Value {
+		if value, _ := number(lookUp(written, n.Key)); value != n.Value {
 			return nil, d.errorf(join(section, n.Key), "cannot change %s as it is written here", join(section, n.Key))
 		}
 	}

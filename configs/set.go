@@ -12,6 +12,18 @@ import (
 	"falconer/core/view"
 )
 
+func parseSets(settings []string) ([]*document, error) {
+	var layers []*document
+	for _, setting := range settings {
+		layer, err := parseSet(setting)
+		if err != nil {
+			return nil, err
+		}
+		layers = append(layers, layer)
+	}
+	return layers, nil
+}
+
 // parseSet reads one section.key=value. Its key has line zero in the index.
 func parseSet(setting string) (*document, error) {
 	d := &document{name: "--set " + view.Plain(setting), lines: lineIndex{}}

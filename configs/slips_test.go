@@ -18,19 +18,26 @@ func TestSlipsAreRefusedByNameAndLine(t *testing.T) {
 		"vehicle.mass_kg = nan":            "finite",
 		"vehicle.mass_kg = -2":             "must be from",
 		"vehicle.mass_kg = 2.5 kg":         "leave out the unit",
-		"gripper.fitted = True":            "lower case",
+		"gripper.fitted = True":            "in lower case",
 		"gripper.link = /dev/ttyACM0":      "in quotes",
 		"name = “kestrel”":                 "curly quotes",
+		"base = torchbearer":               "put text in quotes",
+		"name = falcon":                    "put text in quotes",
+		"camera.dictionary = 4x4_50":       "put text in quotes",
+		"gripper.fitted = no":              "true or false",
+		"vehicle.mass_kg = 2kg":            "leave out the unit",
+		"vehicle.mass_kg =":                "no value",
+		"vehicle.mass_kg: 2":               "not a colon",
+		"camera.yaw_deg = −5":              "minus sign",
+		"camera.position_m = 0,0,0.1":      "square brackets",
+		"camera.position_m = (0, 0, 0.1)":  "square brackets",
+		"// mine":                          "starts with #",
+		"format = 1e0":                     "already defined",
+		"format = true":                    "already defined",
 	} {
-		path := filepath.Join(t.TempDir(), "own.toml")
-		if err := os.WriteFile(path, []byte("format = 1\r\n"+line+" # was 1,05\r\n"), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		_, err := LoadProfile(Options{File: path})
+		_, err := LoadProfile(Options{File: write(t, "own.toml", "format = 1\r\n"+line+" # was 1,05\r\n")})
 		for _, part := range []string{"own.toml:2:", strings.Fields(line)[0], want} {
-			if err == nil || !strings.Contains(err.Error(), part) {
-				t.Errorf("%s: no %q in %v", line, part, err)
-			}
+			wantError(t, err, part)
 		}
 	}
 }

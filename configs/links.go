@@ -1,0 +1,56 @@
+package configs
+
+import (
+	"fmt"
+	"strings"
+
+	"falconer/core/profile"
+	"falconer/drivers/link"
+)
+
+// servoBaud is the rate that the arm's loop needs; the usual default is too slow for it.
+const servoBaud = 1_000_000
+
+// normaliseLinks gives the simulator's link its one spelling, and the arm's serial port its default rate.
+func normaliseLinks(p *profile.Profile) {
+	for _, connection := range p.Connections() {
+		if fold(*connection.Link) == profile.SimLink {
+			*connection.Link = profile.SimLink
+		}
+	}
+	if path, _, isSerial := link.SerialDevice(p.Arm.Link); isSerial && !strings.Contains(p.Arm.Link, "?") {
+		p.Arm.Link = fmt.Sprintf("serial://%s?baud=%d", path, servoBaud)
+	}
+}
+
+// simulateUnlinked gives the simulator each fitted device that has no link, and a simulated gripper a carrier.
+func simulateUnlinked(p *profile.Profile) {
+	for _, connection := range p.Connections() {
+		if *connection.Link == "" {
+			*connection.Link = profile.SimLink
+		}
+	}
+	if p.Carrier.Link == "" && p.Gripper.Link == profile.SimLink {
+		p.Carrier.Link = profile.SimLink
+	}
+}
+
+func checkLinks(p *profile.Profile) error {
+	for _, connection := range p.Connections() {
+		if *connection.Link == profile.SimLink {
+			continue
+		}
+		if err := checkAddress(string(connection.Name)+".link", *connection.Link); err != nil {
+			return err
+		}
+	}
+	return checkAddress("autopilot.forward", p.Autopilot.Forward)
+}
+
+// checkAddress lets an empty address pass.
+func checkAddress(key, address string) error {
+	if err := link.Check(address); address != "" && err != nil {
+		return profile.KeyError{Key: key, Reason: err.Error()}
+	}
+	return nil
+}
