@@ -40,15 +40,7 @@ func (c *compiler) checkBounds(step Step, site Site) error {
 	default:
 		return nil
 	}
-	ceiling, height := c.vehicle.Fence.CeilingM, -site.Position.Z
-	err := c.checkReach(site.Position.Level().Norm(), beside)
-	switch highest := ceiling - fenceMargin - above; {
-	case err != nil:
-	case height > highest+rounding:
-		err = fmt.Errorf("%.2f m up leaves the fence, whose ceiling is %g m; keep to %.2f m, or raise fence.ceiling_m", height, ceiling, highest)
-	case height < lowest-rounding && c.plan.Flies:
-		err = fmt.Errorf("%.2f m is too near the ground; the least is %.2f m", height, lowest)
-	}
+	err := cmp.Or(c.checkReach(site.Position.Level().Norm(), beside), c.checkHeight(-site.Position.Z, lowest, above))
 	if err != nil && step.At != "" {
 		return fmt.Errorf("at %s (line %d): %w", step.At, c.mission.Points[step.At].Line, err)
 	}
@@ -63,13 +55,25 @@ func (c *compiler) checkReach(reach, beside float64) error {
 	return nil
 }
 
+func (c *compiler) checkHeight(height, lowest, above float64) error {
+	ceiling := c.vehicle.Fence.CeilingM
+	if highest := ceiling - fenceMargin - above; height > highest+rounding {
+		return fmt.Errorf("%.2f m up leaves the fence, whose ceiling is %g m; keep to %.2f m, or raise fence.ceiling_m", height, ceiling, highest)
+	}
+	if height < lowest-rounding && c.plan.Flies {
+		return fmt.Errorf("%.2f m is too near the ground; the least is %.2f m", height, lowest)
+	}
+	return nil
+}
+
 // checkReturnHeight wants a height that clears every target, since a return
 // can begin anywhere.
 func (c *compiler) checkReturnHeight() error {
 	if !c.plan.Flies {
 		return nil
 	}
-	m, lowest, highest, why := c.mission, lowestFlight, c.vehicle.Fence.CeilingM-fenceMargin, "under this fence"
+	m, why := c.mission, "under this fence"
+	lowest, highest := lowestFlight, c.vehicle.Fence.CeilingM-fenceMargin
 	for _, target := range c.route.targets {
 		if target.Top > lowest {
 			lowest, why = target.Top, fmt.Sprintf("above the target of line %d and under this fence", target.line)
@@ -78,7 +82,10 @@ func (c *compiler) checkReturnHeight() error {
 	if m.ReturnHeightM >= lowest-rounding && m.ReturnHeightM <= highest+rounding {
 		return nil
 	}
+	allowed := fmt.Sprintf("from %.2f to %.2f to be %s", lowest, highest, why)
+	if m.ReturnHeightLine > 0 {
+		return Error{m.File, m.ReturnHeightLine, "return_height_m must be " + allowed}
+	}
 	takeoff := m.Steps[slices.IndexFunc(m.Steps, func(s Step) bool { return s.Do == DoTakeoff })]
-	reason := fmt.Sprintf("a mission that flies needs return_height_m at the top of its file, from %.2f to %.2f to be %s", lowest, highest, why)
-	return Error{m.File, cmp.Or(m.ReturnHeightLine, takeoff.Line), reason}
+	return Error{m.File, takeoff.Line, "a mission that flies needs return_height_m at the top of its file, " + allowed}
 }

@@ -114,7 +114,8 @@ func (c *compiler) burn(step Step, site Site) error {
 		c.flameS += c.vehicle.Torch.WatchS
 	}
 	if limit := c.vehicle.Torch.MaxBurnS; c.flameS >= limit {
-		return fmt.Errorf("the torch would burn for at least %.0f s, and torch.max_burn_s is %g; shorten the waits and legs between lightings", c.flameS, limit)
+		return fmt.Errorf("the torch would burn for at least %.0f s, and torch.max_burn_s is %g; "+
+			"shorten the waits and legs between lightings", c.flameS, limit)
 	}
 	return nil
 }
@@ -126,8 +127,8 @@ func (c *compiler) add(phase Phase, site Site) {
 	if phase.Kind == Land {
 		site.Position.Z = 0
 	}
-	phase.Step = c.step
-	phase.Site, phase.Leg = site, site.Position.Sub(c.site.Position).Norm()
+	phase.Step, phase.Site = c.step, site
+	phase.Leg = site.Position.Sub(c.site.Position).Norm()
 	c.site = site
 	c.plan.Phases = append(c.plan.Phases, phase)
 }

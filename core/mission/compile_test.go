@@ -2,6 +2,7 @@ package mission_test
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -27,18 +28,19 @@ func vehicle(t testing.TB, name string, sets ...string) *profile.Profile {
 
 // Steps, as the insides of inline tables.
 const (
-	takeoff = `do = "takeoff", height_m = 2`
-	grasp   = `do = "grasp", north_m = 4, east_m = 0, height_m = 1`
-	release = `do = "release", north_m = 4, east_m = 3, height_m = 1`
-	getFire = `do = "light", fire = "get", north_m = 9, east_m = 0, height_m = 1.5, heading_deg = 0`
-	setFire = `do = "light", fire = "make", north_m = 9, east_m = 6, height_m = 1.5, heading_deg = 0`
-	perch   = `do = "perch", north_m = -5, east_m = 0, height_m = 1.5`
-	unperch = `do = "unperch"`
-	extend  = `do = "switch-claws", mode = "hyperextended"`
-	curl    = `do = "switch-claws", mode = "perched"`
-	walk    = `do = "walk", distance_m = 1`
-	land    = `do = "land"`
-	home    = `do = "return"`
+	takeoff  = `do = "takeoff", height_m = 2`
+	grasp    = `do = "grasp", north_m = 4, east_m = 0, height_m = 1`
+	handover = `do = "handover", north_m = 0, east_m = 9, height_m = 3`
+	release  = `do = "release", north_m = 4, east_m = 3, height_m = 1`
+	getFire  = `do = "light", fire = "get", north_m = 9, east_m = 0, height_m = 1.5, heading_deg = 0`
+	setFire  = `do = "light", fire = "make", north_m = 9, east_m = 6, height_m = 1.5, heading_deg = 0`
+	perch    = `do = "perch", north_m = -5, east_m = 0, height_m = 1.5`
+	unperch  = `do = "unperch"`
+	extend   = `do = "switch-claws", mode = "hyperextended"`
+	curl     = `do = "switch-claws", mode = "perched"`
+	walk     = `do = "walk", distance_m = 1`
+	land     = `do = "land"`
+	home     = `do = "return"`
 )
 
 const (
@@ -55,7 +57,7 @@ type file struct {
 
 func steps(list ...string) file { return file{steps: list} }
 
-func (f file) load(t *testing.T) mission.Mission {
+func (f file) load(t testing.TB) mission.Mission {
 	t.Helper()
 	if f.top == "" {
 		f.top = "return_height_m = 3"
@@ -75,7 +77,7 @@ func (f file) load(t *testing.T) mission.Mission {
 	return m
 }
 
-func mustCompile(t *testing.T, m mission.Mission, p *profile.Profile, survey mission.Survey) mission.Plan {
+func mustCompile(t testing.TB, m mission.Mission, p *profile.Profile, survey mission.Survey) mission.Plan {
 	t.Helper()
 	plan, err := mission.Compile(m, p, survey)
 	if err != nil {
@@ -95,6 +97,7 @@ func names(plan mission.Plan) string {
 func TestBuiltInMissionsHaveTheSamePhasesOnTheirVehicleAndOnLab(t *testing.T) {
 	for name, want := range map[string]string{
 		"parcel":    "takeoff approach grasp carry release depart land",
+		"handover":  "takeoff rendezvous handover carry release return land",
 		"get-fire":  "takeoff approach get-fire stow return land",
 		"make-fire": "takeoff approach make-fire stow return land",
 		"relay":     "takeoff approach get-fire approach make-fire stow return land",
@@ -158,6 +161,7 @@ func TestRefusalsNameTheLineAndTheRemedy(t *testing.T) {
 		{"lab", steps(takeoff, release), step(2), "add a grasp"},
 		{"lab", steps(takeoff, grasp, grasp), step(3), "release it first"},
 		{"lab", steps(curl, takeoff, grasp, perch), step(4), "release it first"},
+		{"courier", steps(takeoff, handover, release, handover), step(4), "one parcel"},
 		{"lab", steps(takeoff, unperch), step(2), "add a perch"},
 		{"lab", steps(curl, takeoff, perch, land), step(4), "add an unperch"},
 		{"lab", steps(takeoff, extend), step(2), "add a land or return"},
@@ -256,5 +260,18 @@ func TestOnlyGatesAndHandSwitchedClawsAskTheOperator(t *testing.T) {
 		if (phases[0].Text != "") != asks || phases[1].Text != "Boom free" || phases[2].Duration != 1500*time.Millisecond || phases[3].Distance != -2 {
 			t.Errorf("actuator %s: %+v", actuator, phases)
 		}
+	}
+}
+
+// BenchmarkTheLongestMission matters because pre-flight compiles the mission inside a tick.
+func BenchmarkTheLongestMission(b *testing.B) {
+	list := []string{takeoff}
+	for i := range mission.MaxSteps - 2 {
+		action, north, east := []string{"grasp", "release"}[i%2], 3+i/50*2, i%50-25
+		list = append(list, fmt.Sprintf(`do = %q, north_m = %d, east_m = %d, height_m = 1`, action, north, east))
+	}
+	m, courier := steps(append(list, home)...).load(b), vehicle(b, "courier")
+	for b.Loop() {
+		mustCompile(b, m, courier, mission.Survey{})
 	}
 }

@@ -33,7 +33,8 @@ func (s *state) advance(step Step, flies bool, vehicle *profile.Profile) error {
 		return fmt.Errorf("the vehicle must be %s, but here it is %s; %s", before, s.stance, remedy(s.stance, before))
 	}
 	s.stance = after
-	s.carried, s.walked = s.carried || !flies && step.Do.hasTarget(), s.walked || step.Do == DoWalk
+	s.carried = s.carried || (!flies && step.Do.hasTarget())
+	s.walked = s.walked || step.Do == DoWalk
 	if s.carried && s.walked {
 		return errors.New("the legs must not move while hands may be carrying the vehicle; give the walk a bench mission of its own")
 	}

@@ -78,7 +78,8 @@ func (c *compiler) locate(step Step) (Site, frame, error) {
 	if placed {
 		var level geom.Vec3
 		level, from = c.place(step.At, position)
-		site.Position.X, site.Position.Y, c.walked = level.X, level.Y, 0
+		site.Position.X, site.Position.Y = level.X, level.Y
+		c.walked = 0
 	}
 	if position.HeightM != nil {
 		site.Position.Z = -*position.HeightM
@@ -97,7 +98,8 @@ func (m Mission) resolve(step Step) (Position, error) {
 	point, declared := m.Points[step.At]
 	switch {
 	case !declared:
-		return Position{}, fmt.Errorf("no point is named %q; [points] has: %s", step.At, cmp.Or(strings.Join(m.PointNames(), ", "), "none"))
+		names := cmp.Or(strings.Join(m.PointNames(), ", "), "none")
+		return Position{}, fmt.Errorf("no point is named %q; [points] has: %s", step.At, names)
 	case step.placed():
 		return Position{}, errors.New("give at or coordinates, not both")
 	}

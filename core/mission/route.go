@@ -101,21 +101,37 @@ func (r *route) transit(step Step, to geom.Vec3, in frame) {
 // check returns the first step that runs into a target.
 func (r *route) check() (Step, error) {
 	for _, line := range r.lines {
-		for _, target := range r.targets {
-			if !line.meets(target) {
-				continue
-			}
-			fix := fmt.Sprintf("go round it or above %.2f m with a goto", target.Top)
-			switch line.step.Do {
-			case DoTakeoff, DoReturn:
-				fix = "move it away from the arming point"
-			case DoLand:
-				fix = "add a goto to clear ground first"
-			}
-			return line.step, fmt.Errorf("comes within %.2f m of the target of line %d; %s", target.Radius, target.line, fix)
+		if target, met := line.firstMet(r.targets); met {
+			return line.step, fmt.Errorf("comes within %.2f m of the target of line %d; %s",
+				target.Radius, target.line, detour(line.step.Do, target))
 		}
 	}
 	return Step{}, nil
+}
+
+// detour says how to keep an action clear of a target.
+func detour(action Action, target post) string {
+	switch action {
+	case DoTakeoff, DoReturn:
+		return "move it away from the arming point"
+	case DoLand:
+		return "add a goto to clear ground first"
+	}
+	return fmt.Sprintf("go round it or above %.2f m with a goto", target.Top)
+}
+
+// firstMet tries only the targets near the line, since pre-flight compiles the
+// mission inside a tick, and a long one has millions of pairs.
+func (s straight) firstMet(targets []post) (post, bool) {
+	middle, reach := s.from.Toward(s.to, 0.5), s.to.Sub(s.from).Level().Norm()/2
+	for i := range targets {
+		target := &targets[i]
+		north, east, near := target.Foot.X-middle.X, target.Foot.Y-middle.Y, reach+target.Radius
+		if north*north+east*east < near*near && s.meets(*target) {
+			return *target, true
+		}
+	}
+	return post{}, false
 }
 
 func (s straight) meets(target post) bool {

@@ -35,7 +35,7 @@ func (p *Profile) faceIDs() []int {
 	lid, perch := p.Parcel.Markers, p.Perch.Markers
 	end := math.MaxInt
 	// Another detector may know markers that the dictionary lacks.
-	if dictionary, err := aruco.Lookup(p.Camera.Dictionary); err == nil && lid.FirstID+len(lid.OffsetsM) <= dictionary.Size {
+	if dictionary, err := aruco.Lookup(p.Camera.Dictionary); err == nil && lid.endID() <= dictionary.Size {
 		end = dictionary.Size
 	}
 	var ids []int
@@ -47,40 +47,21 @@ func (p *Profile) faceIDs() []int {
 	return ids
 }
 
-func (r MarkerRow) has(id int) bool { return id >= r.FirstID && id < r.FirstID+len(r.OffsetsM) }
-
 // Dimensions returns the box's length, width and height.
 func (p Parcel) Dimensions() geom.Vec3 { return geom.V(p.LengthM, p.WidthM, p.HeightM) }
-
-// leastRim is the white that a detector needs round a marker, as a share of its side.
-const leastRim = 0.125
-
-// printSlack, in metres, is finer than any printer.
-const printSlack = 1e-6
-
-// Spaced reports whether the row has markers, each with its own white rim.
-func (r MarkerRow) Spaced() bool {
-	offsets := slices.Sorted(slices.Values(r.OffsetsM))
-	for i := 1; i < len(offsets); i++ {
-		if offsets[i]-offsets[i-1] < (1+2*leastRim)*r.SizeM-printSlack {
-			return false
-		}
-	}
-	return len(offsets) > 0
-}
 
 // FittingRow returns the lid's row if it fits the lid. Otherwise it lays out a
 // new one, with no more markers and one in the middle, which is in view at contact.
 func (p Parcel) FittingRow() MarkerRow {
 	row := p.Markers
-	label := (1+2*leastRim)*row.SizeM - printSlack
+	label := withRim*row.SizeM - printSlack
 	overhangs := func(offset float64) bool { return 2*math.Abs(offset)+label > p.LengthM }
 	if row.Spaced() && label <= p.WidthM && !slices.ContainsFunc(row.OffsetsM, overhangs) {
 		return row
 	}
 	wholeMm := func(length float64) float64 { return math.Floor(1000*(length+printSlack)) / 1000 }
-	row.SizeM = min(row.SizeM, wholeMm(min(p.LengthM, p.WidthM)/(1+2*leastRim)))
-	outer := wholeMm((p.LengthM - (1+2*leastRim)*row.SizeM) / 2)
+	row.SizeM = min(row.SizeM, wholeMm(min(p.LengthM, p.WidthM)/withRim))
+	outer := wholeMm((p.LengthM - withRim*row.SizeM) / 2)
 	row.OffsetsM = []float64{-outer, 0, outer}
 	if !row.Spaced() || len(p.Markers.OffsetsM) < len(row.OffsetsM) {
 		row.OffsetsM = []float64{0}

@@ -57,12 +57,14 @@ func (p *Profile) MarkerPatterns() (map[int]aruco.Pattern, error) {
 // Patterns returns, by id, how the camera's dictionary draws these markers.
 func (c Camera) Patterns(squares []vision.Square) (map[int]aruco.Pattern, error) {
 	dictionary, err := aruco.Lookup(c.Dictionary)
-	patterns := map[int]aruco.Pattern{}
-	for i := 0; i < len(squares) && err == nil; i++ {
-		patterns[squares[i].ID], err = dictionary.Pattern(squares[i].ID)
-	}
 	if err != nil {
 		return nil, KeyError{"camera.dictionary", err.Error()}
+	}
+	patterns := map[int]aruco.Pattern{}
+	for _, square := range squares {
+		if patterns[square.ID], err = dictionary.Pattern(square.ID); err != nil {
+			return nil, KeyError{"camera.dictionary", err.Error()}
+		}
 	}
 	return patterns, nil
 }

@@ -2,7 +2,6 @@ package profile
 
 import (
 	"errors"
-	"fmt"
 
 	"falconer/core/claw/gait"
 	"falconer/core/claw/linkage"
@@ -69,17 +68,6 @@ func (p *Profile) LatchShare() float64 {
 		return 0
 	}
 	return p.Claw.LatchTripN / (p.Vehicle.MassKg * geom.Gravity)
-}
-
-// validateLatch refuses one that a hover would open, or that a climb would not.
-func (p *Profile) validateLatch() error {
-	const least, most = 0.15, 0.3
-	if share := p.LatchShare(); p.Claw.LatchPreloadN > 0 && (share < least || share > most) {
-		weight := p.Vehicle.MassKg * geom.Gravity
-		return KeyError{"claw.latch_trip_n", fmt.Sprintf(
-			"must be from %.1f to %.1f, so that a hover leaves the latch closed and a climb opens it", least*weight, most*weight)}
-	}
-	return nil
 }
 
 // Legs is the pair of two-joint legs above the claws.

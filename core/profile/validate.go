@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"falconer/core/geom"
+	"falconer/core/torch/arm"
 	"falconer/core/vision"
 )
 
@@ -58,9 +59,11 @@ func (p *Profile) validateGripper() error {
 		from, to := math.Ceil(1000*max(narrowest, 0))/1000, math.Floor(1000*widest)/1000
 		return KeyError{"parcel.width_m", fmt.Sprintf("these jaws grip widths from %.3f to %.3f m", from, to)}
 	case bottom >= p.Vehicle.GearHeightM:
-		return KeyError{"parcel.height_m", fmt.Sprintf("a held parcel reaches %.2f m down, so the vehicle would land on it; vehicle.gear_height_m is %g", bottom, p.Vehicle.GearHeightM)}
+		return KeyError{"parcel.height_m", fmt.Sprintf(
+			"a held parcel reaches %.2f m down, so the vehicle would land on it; vehicle.gear_height_m is %g", bottom, p.Vehicle.GearHeightM)}
 	case box.MassKg > heaviestShare*p.Vehicle.MassKg:
-		return KeyError{"parcel.mass_kg", fmt.Sprintf("must be at most %g%% of vehicle.mass_kg, which is %g", 100*heaviestShare, p.Vehicle.MassKg)}
+		return KeyError{"parcel.mass_kg", fmt.Sprintf(
+			"must be at most %g%% of vehicle.mass_kg, which is %g", 100*heaviestShare, p.Vehicle.MassKg)}
 	case g.OpenCount == g.ClosedCount:
 		return KeyError{"gripper.closed_count", "must differ from gripper.open_count"}
 	}
@@ -83,7 +86,8 @@ func (p *Profile) validateMarkers(target string, squares []vision.Square, tool T
 			return nil
 		}
 	}
-	return KeyError{target + ".markers.size_m", "no whole marker is in view at contact; use smaller or more central markers, or move the [camera]"}
+	return KeyError{target + ".markers.size_m", "no whole marker is in view at contact; use smaller or more central markers, " +
+		"or check camera.pitch_deg and the position_m of the camera and the tool, whose third value is downward"}
 }
 
 func (p *Profile) validateTorch() error {
@@ -97,7 +101,7 @@ func (p *Profile) validateTorch() error {
 		return KeyError{"vehicle.mass_kg", fmt.Sprintf("must include the arm's %.1f kg", model.Mass())}
 	case ids[0] == ids[1] || ids[0] == ids[2] || ids[1] == ids[2]:
 		return KeyError{"arm.servo_ids", "each servo needs its own id"}
-	case p.Arm.CountsPerTurn[0]*p.Arm.CountsPerTurn[1]*p.Arm.CountsPerTurn[2] == 0:
+	case slices.Contains(p.Arm.CountsPerTurn[:], 0):
 		return KeyError{"arm.counts_per_turn", "must not be zero"}
 	case !reachable || !model.InWorkspace(p.Arm.WorkPointM.Vec()):
 		return KeyError{"arm.work_point_m", "must be inside the workspace and the joint limits"}
@@ -107,26 +111,35 @@ func (p *Profile) validateTorch() error {
 	if _, err := vision.NewConstellation(p.TorchCamera.Lens(), p.Torch.TargetMarkers()); err != nil {
 		return KeyError{"torch.target_markers_m", err.Error()}
 	}
-	from := work
+	return p.validateStowPath(model, work)
+}
+
+func (p *Profile) validateStowPath(model arm.Model, from arm.Joints) error {
 	for _, to := range p.Arm.StowPath() {
 		for joint := range to {
 			if to[joint] < model.Min[joint] || to[joint] > model.Max[joint] {
 				return KeyError{"arm.stow_path_deg", fmt.Sprintf("joint %d leaves its limits", joint+1)}
 			}
 		}
-		for fraction := 0.0; fraction < 1.01; fraction += 0.05 {
-			pose := geom.FromArray(from).Toward(geom.FromArray(to), fraction).Array()
-			depth := model.AlongTorch(pose, model.TorchLength).Z
-			for _, point := range model.Skeleton(pose) {
-				depth = max(depth, point.Z)
-			}
-			if depth >= p.Vehicle.GearHeightM {
-				return KeyError{"arm.stow_path_deg", fmt.Sprintf("reaches %.2f m down, below the landing gear", depth)}
-			}
+		if depth := deepestBetween(model, from, to); depth >= p.Vehicle.GearHeightM {
+			return KeyError{"arm.stow_path_deg", fmt.Sprintf("reaches %.2f m down, below the landing gear", depth)}
 		}
 		from = to
 	}
 	return nil
+}
+
+// deepestBetween returns how far down the arm and the torch reach as the joints turn evenly.
+func deepestBetween(model arm.Model, from, to arm.Joints) (depth float64) {
+	const samples = 20
+	for i := range samples + 1 {
+		pose := geom.FromArray(from).Toward(geom.FromArray(to), float64(i)/samples).Array()
+		depth = max(depth, model.AlongTorch(pose, model.TorchLength).Z)
+		for _, point := range model.Skeleton(pose) {
+			depth = max(depth, point.Z)
+		}
+	}
+	return depth
 }
 
 func (p *Profile) validateClaw() error {
@@ -148,6 +161,13 @@ func (p *Profile) validateClaw() error {
 	return p.validateMarkers("perch", p.Perch.Squares(), p.Claw.PositionM)
 }
 
-func (r MarkerRow) overlaps(other MarkerRow) bool {
-	return max(r.FirstID, other.FirstID) < min(r.FirstID+len(r.OffsetsM), other.FirstID+len(other.OffsetsM))
+// validateLatch refuses one that a hover would open, or that a climb would not.
+func (p *Profile) validateLatch() error {
+	const least, most = 0.15, 0.3
+	if share := p.LatchShare(); p.Claw.LatchPreloadN > 0 && (share < least || share > most) {
+		weight := p.Vehicle.MassKg * geom.Gravity
+		return KeyError{"claw.latch_trip_n", fmt.Sprintf(
+			"must be from %.1f to %.1f, so that a hover leaves the latch closed and a climb opens it", least*weight, most*weight)}
+	}
+	return nil
 }
