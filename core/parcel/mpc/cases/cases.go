@@ -41,12 +41,15 @@ type Case struct {
 // Read returns every case, or names the first bad line. It skips blank lines.
 func Read(from io.Reader) ([]Case, error) {
 	lines := bufio.NewScanner(transform.NewReader(from, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
-	lines.Buffer(nil, MaxLineBytes)
+	lines.Buffer(nil, MaxLineBytes+len("\r\n"))
 	var all []Case
 	number := 1
 	for ; lines.Scan(); number++ {
 		if number > MaxLines {
 			return nil, fmt.Errorf("line %d: more than the limit of %d lines", number, MaxLines)
+		}
+		if len(lines.Bytes()) > MaxLineBytes {
+			return nil, tooLong(number)
 		}
 		text := bytes.TrimSpace(lines.Bytes())
 		if len(text) == 0 {
@@ -61,13 +64,17 @@ func Read(from io.Reader) ([]Case, error) {
 	}
 	switch err := lines.Err(); {
 	case errors.Is(err, bufio.ErrTooLong):
-		return nil, fmt.Errorf("line %d: longer than the limit of %d bytes", number, MaxLineBytes)
+		return nil, tooLong(number)
 	case err != nil:
 		return nil, err
 	case len(all) == 0:
 		return nil, errors.New("there is no case in it")
 	}
 	return all, nil
+}
+
+func tooLong(line int) error {
+	return fmt.Errorf("line %d: longer than the limit of %d bytes", line, MaxLineBytes)
 }
 
 // record is a line as written. A number that is missing or null is nil.
@@ -91,17 +98,25 @@ var axes = map[string]mpc.Axis{
 	"-x": {Index: 0, Sign: -1}, "-y": {Index: 1, Sign: -1}, "-z": {Index: 2, Sign: -1},
 }
 
-func parse(text []byte) (Case, error) {
-	var r record
-	var mistyped *json.UnmarshalTypeError
-	if err := json.Unmarshal(text, &r); errors.As(err, &mistyped) && mistyped.Field != "" {
-		return Case{}, fmt.Errorf("%s cannot hold this %.40s", mistyped.Field, mistyped.Value)
-	} else if mistyped != nil {
-		return Case{}, errors.New("not a JSON object")
-	} else if err != nil {
-		return Case{}, fmt.Errorf("not valid JSON: %w", err)
+func decode(text []byte) (r record, err error) {
+	err = json.Unmarshal(text, &r)
+	mistyped, isMistyped := errors.AsType[*json.UnmarshalTypeError](err)
+	switch {
+	case isMistyped && mistyped.Field != "":
+		return r, fmt.Errorf("%s cannot hold this %.40s", mistyped.Field, mistyped.Value)
+	case isMistyped:
+		return r, errors.New("not a JSON object")
+	case err != nil:
+		return r, fmt.Errorf("not valid JSON: %w", err)
 	}
+	return r, nil
+}
 
+func parse(text []byte) (Case, error) {
+	r, err := decode(text)
+	if err != nil {
+		return Case{}, err
+	}
 	var f fields
 	c := Case{Phase: strings.ToUpper(strings.TrimSpace(r.Phase)), Params: mpc.PaperParams()}
 	horizon, jaws := f.number("horizon", r.Horizon), f.list("jaws", r.Jaws, 4)

@@ -55,6 +55,18 @@ func TestFilesAsPeopleSaveThemLoadAlike(t *testing.T) {
 	}
 }
 
+func TestALineMayBeAsLongAsTheLimitWithAnyEnding(t *testing.T) {
+	longest := good + strings.Repeat(" ", MaxLineBytes-len(good))
+	for _, ending := range []string{"", "\n", "\r\n"} {
+		if _, err := Read(strings.NewReader(longest + ending)); err != nil {
+			t.Errorf("ending in %q: %v", ending, err)
+		}
+		if _, err := Read(strings.NewReader(longest + " " + ending)); err == nil {
+			t.Errorf("ending in %q: one byte more was accepted", ending)
+		}
+	}
+}
+
 func TestABadLineIsNamedWithItsCause(t *testing.T) {
 	for _, row := range []struct{ old, spoilt, want string }{
 		{`}`, ``, "not valid JSON"},
