@@ -26,7 +26,7 @@ type Alignment struct {
 // claws onto a perch. It flies the planner's plan on the estimator's estimate.
 type Descent struct {
 	Site    mission.Site
-	Attempt int
+	Attempt int // at contact, counted from 1, for the console
 
 	sight    *Sight // nil for an unmarked site, which is found by navigation alone
 	tool     geom.Vec3
@@ -36,10 +36,10 @@ type Descent struct {
 
 	target    Relative
 	seen      bool
-	following bool
-	lever     geom.Vec3 // the tool from the centre, along the vehicle's heading, without quick tilting
-	drift     geom.Vec3 // the target's velocity as a setpoint would have to give it
-	lagged    flight.Reference
+	following bool             // the plan is anchored to the target
+	lever     geom.Vec3        // the tool from the centre, along the vehicle's heading, without quick tilting
+	drift     geom.Vec3        // the target's velocity as a setpoint would have to give it
+	lagged    flight.Reference // the plan, as late as the vehicle answers
 	trail     trail
 	searching task.Streak
 	settled   task.Streak
@@ -71,12 +71,13 @@ func (d *Descent) Sense(t *task.Tick) {
 		return
 	}
 	// Markers seen far from the site are another target's.
-	const near = 2.0
-	if expected, _ := d.expected(t); !t.Flying || d.following || expected.Sub(vehicle.Position).Level().Norm() < near {
+	const nearM = 2.0
+	if expected, _ := d.expected(t); !t.Flying || d.following || expected.Sub(vehicle.Position).Level().Norm() < nearM {
 		d.sight.Track(t, &d.estimate)
 	}
 	d.followTrail(t)
-	if d.seen = d.estimate.Locked(t.Now); !d.seen {
+	d.seen = d.estimate.Locked(t.Now)
+	if !d.seen {
 		d.following = false
 		return
 	}
@@ -153,9 +154,10 @@ func (d *Descent) Arrive(t *task.Tick, name string) task.Progress {
 	if err := d.Follow(t, Request{Phase: mpc.Travel, Above: d.control.StandOffM}); err != nil {
 		return task.Failed("%v", err)
 	}
+	const levelM, heightM, askewDeg, steadyS = 0.08, 0.2, 5, 0.3
 	miss := alignment.Offset.Sub(geom.Down(d.control.StandOffM))
-	linedUp := miss.Level().Norm() < 0.08 && math.Abs(miss.Z) < 0.2 && math.Abs(alignment.Yaw) < geom.Radians(5)
-	if d.settled.Update(linedUp, t.Dt) > 0.3 {
+	linedUp := miss.Level().Norm() < levelM && math.Abs(miss.Z) < heightM && math.Abs(alignment.Yaw) < geom.Radians(askewDeg)
+	if d.settled.Update(linedUp, t.Dt) > steadyS {
 		return task.Done()
 	}
 	return d.doing("lining up over the ", name)
@@ -236,10 +238,11 @@ func (d *Descent) BackOff(t *task.Tick) (free bool) {
 // Rise climbs straight up to the stand-off by navigation alone, as it must
 // once the target is in the jaws, and reports whether the tool is clear.
 func (d *Descent) Rise(t *task.Tick) (free bool) {
+	const coastS = 0.5 // to come to rest
 	position := t.Vehicle().Position
 	if !d.rising {
 		d.rising, d.following = true, false
-		d.riseTo = position.AddScaled(t.Vehicle().Velocity.Level(), 0.5)
+		d.riseTo = position.AddScaled(t.Vehicle().Velocity.Level(), coastS)
 		d.riseTo.Z = min(position.Z, d.above(t, d.control.StandOffM).Z)
 	}
 	t.Pilot.Fly(d.riseTo, t.Pilot.Heading())

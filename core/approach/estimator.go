@@ -4,7 +4,6 @@
 package approach
 
 import (
-	"math"
 	"time"
 
 	"falconer/core/flight"
@@ -41,7 +40,6 @@ const (
 	LostAfter = 600 * time.Millisecond
 
 	pixelVariance = 0.25 // px²
-	tellingRate   = 0.15 // rad/s; less rocking than this is mostly the gyro's noise
 	fixesToLock   = 6    // so that no glint starts a track
 
 	headingVariance = 4e-4 // rad², of one fix
@@ -49,66 +47,83 @@ const (
 	speedVariance, accelerationVariance, turnVariance = 0.5, 0.01, 0.02
 )
 
+// sighting is one fix in the frame of the dead reckoning, axis by axis.
+type sighting struct {
+	position, variance [3]float64
+	swept              [3]float64 // how far one second of misdating would have moved it
+	heading, distance  float64
+}
+
 // Observe takes one fix from a camera that is mounted as given.
 func (e *Estimator) Observe(navigator *flight.Navigator, mount geom.Pose, fix vision.Fix, at time.Duration) {
 	then := navigator.At(e.skew.date(at))
+	seen := place(navigator, then, mount, fix)
+	switch {
+	case e.accepted == 0 || at-e.at > LostAfter || e.rejected > min(e.accepted, fixesToLock):
+		e.begin(seen, then.Velocity.Sub(navigator.State.Course), navigator.State.Bias)
+		e.at, e.accepted, e.rejected = at, 1, 0
+	case at <= e.at: // out of order
+	case e.update(navigator, seen, (at - e.at).Seconds()):
+		e.at, e.rejected = at, 0
+		e.accepted++
+	default:
+		e.doubt()
+	}
+}
+
+// place takes a fix from the camera's frame to the dead reckoning's, as that was when the image was taken.
+func place(navigator *flight.Navigator, then flight.Inertial, mount geom.Pose, fix vision.Fix) sighting {
 	target := geom.Pose{Rotation: then.Attitude, Position: then.Position}.Mul(mount).Mul(fix.Pose)
+	seen := sighting{
+		position: target.Position.Array(), heading: target.Rotation.Yaw(), distance: fix.Pose.Position.Norm(),
+		swept: sweep(navigator, then.At, mount.Apply(fix.Pose.Position)),
+	}
+	floor := 0.0005 + 0.001*seen.distance // metres of error from attitude and timing
+	if navigator.State.Shaken() {
+		// The filter is then quick, and would steer after every error of attitude.
+		floor += 0.012 * seen.distance * seen.distance
+	}
 	camera := then.Attitude.Mul(mount.Rotation)
 	covariance := camera.Mul(fix.Covariance).Mul(camera.Transpose())
-	floor := 0.0005 + 0.001*fix.Pose.Position.Norm() // metres of error from attitude and timing
-	if distance := fix.Pose.Position.Norm(); navigator.State.Shaken() {
-		// The filter is then quick, and would steer after every error of attitude.
-		floor += 0.012 * distance * distance
+	for i := range seen.variance {
+		seen.variance[i] = pixelVariance*covariance[i][i] + floor*floor
 	}
-	var variance [3]float64
-	for i := range variance {
-		variance[i] = pixelVariance*covariance[i][i] + floor*floor
-	}
-	measured, swept := target.Position.Array(), sweep(navigator, then.At, mount.Apply(fix.Pose.Position))
+	return seen
+}
 
-	if e.accepted == 0 || at-e.at > LostAfter || e.rejected > min(e.accepted, fixesToLock) {
-		standing, bias := then.Velocity.Sub(navigator.State.Course).Array(), navigator.State.Bias.Array()
-		for i := range e.axes {
-			e.axes[i] = flight.NewAxis(geom.V(measured[i], standing[i], bias[i]), geom.V(variance[i], speedVariance, accelerationVariance))
-			e.skew.shadow[i] = e.axes[i]
-			e.skew.shadow[i].State = geom.V(swept[i], 0, 0)
-		}
-		e.heading = flight.NewAxis(geom.V(target.Rotation.Yaw(), 0, 0), geom.V(headingVariance, turnVariance, 0))
-		e.at, e.accepted, e.rejected = at, 1, 0
-		return
+// begin starts a track, given how a target that stands still moves in the dead reckoning's frame.
+func (e *Estimator) begin(seen sighting, velocity, acceleration geom.Vec3) {
+	for i := range e.axes {
+		state := geom.V(seen.position[i], velocity.Array()[i], acceleration.Array()[i])
+		e.axes[i] = flight.NewAxis(state, geom.V(seen.variance[i], speedVariance, accelerationVariance))
+		e.skew.shadow[i].State = geom.V(seen.swept[i], 0, 0)
 	}
-	if at <= e.at {
-		return
-	}
-	dt, axes := (at - e.at).Seconds(), e.axes
+	e.heading = flight.NewAxis(geom.V(seen.heading, 0, 0), geom.V(headingVariance, turnVariance, 0))
+}
+
+// update moves the track on by dt seconds to a sighting. It changes nothing unless that is believed.
+func (e *Estimator) update(navigator *flight.Navigator, seen sighting, dt float64) (believed bool) {
 	acceleration, jerk := navigator.Drift()
 	acceleration = acceleration.Add(geom.V(1, 1, 1).Scale(e.Buffeting))
+	axes := e.axes
 	for i := range axes {
-		if axes[i].Predict(dt, acceleration.Array()[i], jerk.Array()[i]); !axes[i].Fits(measured[i], variance[i]) {
-			e.doubt()
-			return
+		axes[i].Predict(dt, acceleration.Array()[i], jerk.Array()[i])
+		if !axes[i].Fits(seen.position[i], seen.variance[i]) {
+			return false
 		}
 	}
-	var later float64
+	later := e.skew.observe(&axes, seen, dt)
 	for i := range axes {
-		shadow := axes[i]
-		shadow.State = e.skew.shadow[i].After(dt)
-		if math.Abs(swept[i]-shadow.State.X) > tellingRate*fix.Pose.Position.Norm() {
-			later += e.skew.learn(measured[i]-axes[i].State.X, swept[i]-shadow.State.X, axes[i].Spread(variance[i]))
-		}
-		axes[i].Correct(measured[i], variance[i])
-		shadow.Correct(swept[i], variance[i])
-		e.skew.shadow[i] = shadow
-	}
-	for i := range axes {
+		axes[i].Correct(seen.position[i], seen.variance[i])
 		axes[i].State = axes[i].State.AddScaled(e.skew.shadow[i].State, later)
 	}
+	e.axes = axes
+
 	e.heading.Predict(dt, 0, 0)
-	if heading := e.heading.State.X + geom.Wrap(target.Rotation.Yaw()-e.heading.State.X); e.heading.Fits(heading, headingVariance) {
+	if heading := e.heading.State.X + geom.Wrap(seen.heading-e.heading.State.X); e.heading.Fits(heading, headingVariance) {
 		e.heading.Correct(heading, headingVariance)
 	}
-	e.axes, e.at, e.rejected = axes, at, 0
-	e.accepted++
+	return true
 }
 
 // doubt follows a fix that was not believed. The fix may be wild, or a shock too

@@ -1,8 +1,6 @@
 package approach
 
 import (
-	"fmt"
-
 	"falconer/core/geom"
 	"falconer/core/parcel/mpc"
 	"falconer/core/profile"
@@ -37,14 +35,14 @@ type Request struct {
 func NewPlanner(vehicle *profile.Profile) (*Planner, error) {
 	tuning, params := vehicle.MPC, JawParams(vehicle)
 	params.Horizon, params.Lag, params.MaxSpeed = tuning.Horizon, tuning.LagS, tuning.SpeedMps
-	params.MaxYawRate, params.Box = 0.5, 0.01
+	params.MaxYawRate, params.Box = 0.5, 0.01 // rad/s, m
 	weights := &params.Weights
 	weights.JawAngle, weights.JawInput, weights.Motion = tuning.JawWeight, tuning.JawInputWeight, tuning.MotionWeight
 	weights.Position = geom.V(tuning.LevelWeight, tuning.LevelWeight, tuning.HeightWeight)
 	weights.TerminalY, weights.VelocityInput, weights.Yaw = tuning.LevelWeight, tuning.VelocityInputWeight, tuning.YawWeight
 	solver, err := mpc.New(params)
 	if err != nil {
-		return nil, fmt.Errorf("mpc: %w", err)
+		return nil, err
 	}
 	return &Planner{params: params, solver: solver}, nil
 }
@@ -70,7 +68,8 @@ func (p *Planner) Anchor(offset, velocity geom.Vec3, yawError float64) {
 
 // Advance moves the plan on by dt seconds, solving the MPC at its own rate.
 func (p *Planner) Advance(dt float64, request Request) error {
-	if p.untilNext -= dt; p.untilNext < dt/2 {
+	p.untilNext -= dt
+	if p.untilNext < dt/2 {
 		p.untilNext = max(p.untilNext, 0) + p.params.Step
 		p.applied = p.Solution.Input.Velocity
 		solution, err := p.solver.Solve(mpc.Problem{
@@ -79,7 +78,7 @@ func (p *Planner) Advance(dt float64, request Request) error {
 				Jaws: request.Jaws, Offset: p.Offset.Add(geom.Down(request.Above)),
 				Velocity: p.Velocity, LastInput: p.applied, YawError: p.YawError,
 			},
-			Approach: mpc.Axis{Index: 2, Sign: 1},
+			Approach: mpc.Axis{Index: 2, Sign: 1}, // downward
 		})
 		if err != nil {
 			return err

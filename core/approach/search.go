@@ -11,8 +11,9 @@ import (
 type trail struct {
 	position, velocity geom.Vec3
 	at                 time.Duration
-	known              bool
 }
+
+func (r *trail) known() bool { return r.at > 0 }
 
 // followTrail notes each new image of the target, also before the track is good enough to fly by.
 func (d *Descent) followTrail(t *task.Tick) {
@@ -20,10 +21,7 @@ func (d *Descent) followTrail(t *task.Tick) {
 	if at := t.Now - age; ever && at > d.trail.at {
 		vehicle := t.Vehicle()
 		target := d.estimate.Estimate(vehicle.Inertial)
-		d.trail = trail{
-			position: vehicle.Position.Add(target.Position), velocity: vehicle.Course.Add(target.Velocity).Level(),
-			at: at, known: true,
-		}
+		d.trail = trail{position: vehicle.Position.Add(target.Position), velocity: vehicle.Course.Add(target.Velocity).Level(), at: at}
 	}
 }
 
@@ -33,7 +31,7 @@ func (d *Descent) expected(t *task.Tick) (position, velocity geom.Vec3) {
 		stillMps = 0.2 // a glimpse does not tell less than this from standing still
 		trustedS = 6
 	)
-	if !d.trail.known {
+	if !d.trail.known() {
 		return d.Site.Position, geom.Vec3{}
 	}
 	if d.trail.velocity.Norm() < stillMps {
@@ -49,10 +47,10 @@ func (d *Descent) expected(t *task.Tick) (position, velocity geom.Vec3) {
 // search flies to where the target should be. It looks from higher up, where
 // the view is wider, for one that moves or is not found at once.
 func (d *Descent) search(t *task.Tick, name string) task.Progress {
-	const lookHigherS, giveUpS, higherM = 3.0, 15.0, 0.9
+	const lookHigherS, giveUpS, higherM, overheadM = 3.0, 15.0, 0.9, 0.5
 	position, velocity := d.expected(t)
 	goal := d.above(t, d.control.StandOffM).Add(position.Sub(d.Site.Position))
-	searched := d.searching.Update(d.trail.known || goal.Sub(t.Vehicle().Position).Level().Norm() < 0.5, t.Dt)
+	searched := d.searching.Update(d.trail.known() || goal.Sub(t.Vehicle().Position).Level().Norm() < overheadM, t.Dt)
 	if searched > giveUpS {
 		d.searching = task.Streak{} // the phase may be started again, on this same descent
 		if d.sight.Tilted(t.Now) {

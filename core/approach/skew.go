@@ -1,6 +1,7 @@
 package approach
 
 import (
+	"math"
 	"time"
 
 	"falconer/core/flight"
@@ -15,8 +16,8 @@ import (
 // track would make of one second of skew alone.
 type skew struct {
 	seconds     float64
-	information float64 // 1/s²
-	shadow      [3]flight.Axis
+	information float64        // 1/s²
+	shadow      [3]flight.Axis // only their states, since the gains are the track's
 }
 
 func (s *skew) date(at time.Duration) time.Duration {
@@ -29,6 +30,22 @@ func sweep(navigator *flight.Navigator, at time.Duration, point geom.Vec3) [3]fl
 	const span = 30 * time.Millisecond
 	moved := navigator.At(at + span).Attitude.Apply(point).Sub(navigator.At(at).Attitude.Apply(point))
 	return moved.Scale(1 / span.Seconds()).Array()
+}
+
+// observe takes a sighting, and the track as predicted dt seconds on to it. It
+// returns how many seconds later than before the images now seem to be taken.
+func (s *skew) observe(track *[3]flight.Axis, seen sighting, dt float64) (later float64) {
+	const tellingRate = 0.15 // rad/s; less rocking than this is mostly the gyro's noise
+	for i, axis := range track {
+		shadow := axis
+		shadow.State = s.shadow[i].After(dt)
+		if shadowSurprise := seen.swept[i] - shadow.State.X; math.Abs(shadowSurprise) > tellingRate*seen.distance {
+			later += s.learn(seen.position[i]-axis.State.X, shadowSurprise, axis.Spread(seen.variance[i]))
+		}
+		shadow.Correct(seen.swept[i], seen.variance[i])
+		s.shadow[i].State = shadow.State
+	}
+	return later
 }
 
 // learn compares one axis's surprise with the shadow's, before either is corrected.

@@ -125,16 +125,3 @@ func (c *carrier) check(t *task.Tick) view.Check {
 	}
 	return check
 }
-
-// showCarrier places the carrier by where the snapshot has the vehicle. It is nil until one is heard.
-func (p *Payload) showCarrier(t *task.Tick, own view.Flight) *view.Carrier {
-	c := &p.carrier
-	if !c.known {
-		return nil
-	}
-	away := c.position.Sub(t.Vehicle().Position)
-	return &view.Carrier{
-		Stale: !c.live, Holding: !c.taken, RangeM: away.Norm(),
-		NorthM: own.NorthM + away.X, EastM: own.EastM + away.Y, HeightM: own.HeightM - away.Z,
-	}
-}

@@ -33,19 +33,19 @@ type exchange struct {
 	inDoubt   bool      // an earlier release may have been obeyed, so a refusal proves nothing
 	pullFrom  float64   // how far above the carrier it was as a pull began or ended
 	apart     task.Streak
-	blind     task.Streak
+	blind     task.Streak // with no word from the carrier
 }
 
 type exchangeStage uint8
 
 const (
-	gripped exchangeStage = iota
-	asking
-	pulling
-	easing
-	opening
-	taken    // the jaws alone hold the parcel
-	returned // the carrier alone does
+	gripped  exchangeStage = iota // the carrier has not been asked
+	asking                        // it has been asked to let go
+	pulling                       // to find out whether it has
+	easing                        // after a pull that it withstood, while it latches again
+	opening                       // the jaws are letting go
+	taken                         // the jaws alone hold the parcel
+	returned                      // the carrier alone does
 )
 
 // Metres and seconds.
@@ -61,8 +61,8 @@ const (
 	dip = 0.08
 	// blindLift is room for a silent carrier that has let go to jump, and a strain that one which has not can bear.
 	blindLift = 0.12
-	answerS   = 1.5
-	settleS   = 2.0
+	// answerS is how long the carrier's answer is waited for, and settleS how long a strain takes to die away.
+	answerS, settleS = 1.5, 2.0
 	// blindS is how long a silent carrier is waited for, since a blind pull may tear the parcel.
 	blindS = 12.0
 )
@@ -76,6 +76,9 @@ func newExchange(t *task.Tick, vehicle *profile.Profile, gripper *Gripper, c *ca
 }
 
 func (e *exchange) over() bool { return e.stage == taken || e.stage == returned }
+
+// mayBeUnlatched reports whether the carrier has been asked to let go, and is not yet known to hold.
+func (e *exchange) mayBeUnlatched() bool { return e.latch != device.LatchNone && e.stage != opening }
 
 func (e *exchange) enter(stage exchangeStage) { e.stage, e.spent = stage, 0 }
 
@@ -113,7 +116,7 @@ func (e *exchange) decide(t *task.Tick, wanted bool) {
 		answer = heard.Answer
 	}
 	switch {
-	case e.latch == device.LatchNone || e.stage == opening:
+	case !e.mayBeUnlatched():
 	case e.latch == device.LatchRelease && answer == device.Refused && !e.inDoubt:
 		e.giveBack("the carrier refused to let go")
 	case !t.Flying:
@@ -225,11 +228,11 @@ func (e *exchange) open(t *task.Tick) {
 	e.gripper.Retry()
 	e.gripper.LetGo(-1)
 	switch g := e.gripper; {
-	case g.Fresh && g.Reading.Angle < g.contact-2*contactEarly:
+	case g.offParcel():
 		e.enter(returned)
 	case g.Fresh && e.spent > 2*settleS && g.Reading.Angle > g.contact:
 		t.Say(device.Alarm, "the jaws will not open; asking the carrier to let go instead")
-		g.Grip, g.lettingGo, g.wanted = Holding, false, 0
+		g.keep()
 		e.askAgain(t)
 	}
 }
@@ -271,7 +274,7 @@ func (e *exchange) ride(t *task.Tick) {
 // liftOff returns the setpoint that parts from the carrier without a position.
 // Braking there would drop the vehicle, with its new weight, onto a carrier that jumps.
 func (e *exchange) liftOff(t *task.Tick) device.Setpoint {
-	if e.latch == device.LatchNone || e.stage == opening {
+	if !e.mayBeUnlatched() {
 		return e.pace(t, 0) // the jaws are letting go
 	}
 	return e.pace(t, 2*pullMps)

@@ -30,6 +30,7 @@ type grasp struct {
 	vehicle *profile.Profile
 	gripper *Gripper
 	descent *approach.Descent
+	retries int
 
 	stage    graspStage
 	attempts int
@@ -61,6 +62,10 @@ const (
 	confirmGrowth = 0.002
 )
 
+func (p *Payload) newGrasp(descent *approach.Descent, retries int) *grasp {
+	return &grasp{vehicle: p.vehicle, gripper: p.gripper, descent: descent, retries: retries}
+}
+
 func (g *grasp) Step(t *task.Tick) task.Progress {
 	switch {
 	case g.gripper.Held():
@@ -69,7 +74,7 @@ func (g *grasp) Step(t *task.Tick) task.Progress {
 		}
 		return task.Doing("lifting the parcel")
 	case !g.gripper.Fresh:
-		return task.Failed("the gripper board is silent")
+		return task.Failed(boardSilent)
 	case g.gripper.Seating():
 		stay(t, g.descent)
 		return task.Doing("closing the jaws")
@@ -78,13 +83,14 @@ func (g *grasp) Step(t *task.Tick) task.Progress {
 	case liningUp:
 		g.gripper.Drive(-1)
 		if g.gripper.Grip == Jammed {
-			return task.Failed("the jaws are jammed")
+			return task.Failed(jawsJammed)
 		}
 		if progress := g.descent.Arrive(t, "parcel"); !progress.Done || !g.gripper.Open() {
 			return task.Progress{Failed: progress.Failed, Detail: progress.Detail}
 		}
 		g.attempts++
-		g.stage, g.spent, g.sideways, g.closing, g.descent.Attempt = lowering, 0, 0, false, g.attempts
+		g.descent.Attempt = g.attempts
+		g.stage, g.spent, g.sideways, g.closing = lowering, 0, 0, false
 		return task.Doing("lowering")
 	case lowering:
 		return g.lower(t)
@@ -92,7 +98,7 @@ func (g *grasp) Step(t *task.Tick) task.Progress {
 		if !withdraw(t, g.descent, g.gripper, &g.opening) {
 			return task.Doing("backing off")
 		}
-		if g.attempts > g.vehicle.Control.Retries {
+		if g.attempts > g.retries {
 			return task.Failed("missed the parcel %d times; last: %s", g.attempts, g.miss)
 		}
 		g.gripper.Retry()
@@ -101,50 +107,80 @@ func (g *grasp) Step(t *task.Tick) task.Progress {
 	}
 }
 
-func (g *grasp) lower(t *task.Tick) task.Progress {
-	const patienceS = 25
-	g.spent += t.Dt
-	alignment, _ := g.descent.Alignment(t)
-	offset, yaw := alignment.Offset, math.Abs(alignment.Yaw)
-	// How far the parcel's side may stand out toward a pad, a moment from now.
-	sideways := max(math.Abs(offset.Y), math.Abs(offset.Y+0.15*alignment.Velocity.Y)) + yaw*g.vehicle.Parcel.LengthM/4
-	room := (g.vehicle.Gripper.Linkage().Gap(0)-g.vehicle.Parcel.WidthM)/2 - sideways
-	lid := (g.vehicle.Parcel.HeightM + g.vehicle.Gripper.PadHeightM) / 2 // the pads meet it at this height
+// fit is how the parcel lies between the open jaws, in metres.
+type fit struct {
+	approach.Alignment
+	sideways float64 // how far its side may stand out toward a pad, a moment from now
+	room     float64 // what that leaves between the two
+	lid      float64 // the height over its centre at which the pads pass its lid
+}
 
+// beside reports whether the pads are low enough to strike the parcel.
+func (f fit) beside() bool { return f.Offset.Z < f.lid }
+
+func (g *grasp) measure(t *task.Tick) fit {
+	const aheadS = 0.15
+	box, jaws := &g.vehicle.Parcel, &g.vehicle.Gripper
+	alignment, _ := g.descent.Alignment(t)
+	right := alignment.Offset.Y
+	sideways := max(math.Abs(right), math.Abs(right+aheadS*alignment.Velocity.Y)) + math.Abs(alignment.Yaw)*box.LengthM/4
+	return fit{
+		Alignment: alignment, sideways: sideways,
+		room: (jaws.Linkage().Gap(0)-box.WidthM)/2 - sideways,
+		lid:  (box.HeightM + jaws.PadHeightM) / 2,
+	}
+}
+
+func (g *grasp) lower(t *task.Tick) task.Progress {
+	const patienceS, waitAboveLidM = 25, 0.1
+	g.spent += t.Dt
+	fit := g.measure(t)
 	request := approach.Request{Phase: mpc.Grasp, Jaws: g.gripper.Jaws()}
-	switch {
+	switch along := math.Abs(fit.Offset.X); {
 	case g.gripper.Grip == Empty:
 		return g.missed(t, "the jaws closed on nothing")
 	case g.gripper.Grip == Jammed:
 		return g.missed(t, "the jaws jammed")
 	case t.Flying && g.spent > patienceS:
 		return g.missed(t, "never steady enough to close")
-	case t.Flying && offset.Z < lid && (room < 0 || math.Abs(offset.X) > g.vehicle.Parcel.LengthM/2):
+	case t.Flying && fit.beside() && (fit.room < 0 || along > g.vehicle.Parcel.LengthM/2):
 		return g.missed(t, "blown off the parcel")
-	case offset.Z >= lid && (room < clearance/2 || math.Abs(offset.X) > 2*keepWithin):
-		request.Phase, request.Above = mpc.Travel, lid+0.1
+	case !fit.beside() && (fit.room < clearance/2 || along > 2*keepWithin):
+		request.Phase, request.Above = mpc.Travel, fit.lid+waitAboveLidM
 	}
 	if err := g.descent.Follow(t, request); err != nil {
 		return g.missed(t, err.Error())
 	}
-
-	plan, distance := g.descent.Plan(), offset.AddScaled(alignment.Velocity, 0.12).Norm()
-	within := min(confirmWithin+confirmGrowth*g.waiting.Update(offset.Z < lid, t.Dt), 0.9*keepWithin)
-	confirmed := g.aligned.Update(g.descent.Fresh(t) && max(offset.Norm(), distance) < within && yaw < geom.Radians(4), t.Dt) > 0.1
-	g.closing = confirmed && plan.ContactStep > 0 || g.closing && distance < keepWithin
-	if g.closing {
+	if g.mayClose(t, fit) {
 		g.gripper.Drive(1)
 		return task.Doing("closing the jaws")
 	}
-	// The room is given up slowly, so that the motor does not chase each wobble.
-	const narrowingMps = 0.02
-	g.sideways = max(sideways, min(g.sideways, 2*clearance)-narrowingMps*t.Dt)
-	allowed, _ := g.vehicle.Gripper.Linkage().AngleFor(g.vehicle.Parcel.WidthM + 2*(g.sideways+clearance)) // too wide gives 0: fully open
-	g.gripper.DriveUpTo(plan.Input.Jaw, allowed)
-	if offset.Z < lid {
+	g.narrow(t, fit)
+	if fit.beside() {
 		return task.Doing("waiting for alignment")
 	}
 	return task.Doing("lowering")
+}
+
+// mayClose reports whether the MPC has planned contact and the camera has confirmed the alignment.
+func (g *grasp) mayClose(t *task.Tick, fit fit) bool {
+	const aheadS, steadyS, askewDeg = 0.12, 0.1, 4
+	soon := fit.Offset.AddScaled(fit.Velocity, aheadS).Norm()
+	within := min(confirmWithin+confirmGrowth*g.waiting.Update(fit.beside(), t.Dt), 0.9*keepWithin)
+	aligned := g.descent.Fresh(t) && max(fit.Offset.Norm(), soon) < within && math.Abs(fit.Yaw) < geom.Radians(askewDeg)
+	confirmed := g.aligned.Update(aligned, t.Dt) > steadyS
+	g.closing = confirmed && g.descent.Plan().ContactStep > 0 || g.closing && soon < keepWithin
+	return g.closing
+}
+
+// narrow lets the MPC drive the jaws, but keeps the clearance from the parcel.
+func (g *grasp) narrow(t *task.Tick, fit fit) {
+	// The room is given up slowly, so that the motor does not chase each wobble.
+	const narrowingMps = 0.02
+	g.sideways = max(fit.sideways, min(g.sideways, 2*clearance)-narrowingMps*t.Dt)
+	gap := g.vehicle.Parcel.WidthM + 2*(g.sideways+clearance)
+	allowed, _ := g.vehicle.Gripper.Linkage().AngleFor(gap) // too wide gives 0: fully open
+	g.gripper.DriveUpTo(g.descent.Plan().Input.Jaw, allowed)
 }
 
 func (g *grasp) missed(t *task.Tick, why string) task.Progress {
@@ -155,10 +191,8 @@ func (g *grasp) missed(t *task.Tick, why string) task.Progress {
 
 // withdraw opens the jaws and, once they are off the parcel's sides, backs off.
 func withdraw(t *task.Tick, descent *approach.Descent, gripper *Gripper, opening *task.Streak) (free bool) {
-	const patienceS = 1.5 // for jaws that will not open
 	gripper.Drive(-1)
-	pinching := math.Abs(gripper.Reading.Angle-gripper.contact) < 2*contactEarly
-	if opening.Update(pinching, t.Dt) < patienceS && pinching {
+	if gripper.pinching(opening, t.Dt) {
 		stay(t, descent)
 		return false
 	}

@@ -27,6 +27,14 @@ const (
 	openWithin = 0.03
 	// A parcel that is askew meets the pads early, and soft pads give a little.
 	contactEarly, contactLate = 0.10, 0.07
+	// This far from contact the pads are surely off the parcel's sides.
+	padsClear = 2 * contactEarly
+)
+
+// What the operator is told of a gripper that cannot be used.
+const (
+	boardSilent = "the gripper board is silent"
+	jawsJammed  = "the jaws are jammed"
 )
 
 // deadBand is the least input worth the motor's current.
@@ -36,21 +44,21 @@ const deadBand = 0.15
 type Gripper struct {
 	settings profile.Gripper
 	model    mpc.Params
-	contact  float64
+	contact  float64 // the angle at which the pads meet the parcel
 
 	Reading device.Gripper
 	Fresh   bool
 	Grip    Grip
 
-	known      bool
-	seating    bool // closing, and at the parcel's width
-	lettingGo  bool
+	known      bool            // the board has reported
+	seating    bool            // closing, and at the parcel's width
+	lettingGo  bool            // opening, although they held a parcel
 	wanted     float64         // this tick's drive
 	drive      float64         // last tick's
 	steady     bool            // the drive is on, and much as it was the tick before
 	overloaded task.Standstill // with the current over its threshold
 	still      task.Standstill // whatever the current
-	jamDrive   float64
+	jamDrive   float64         // the drive that met the jam, which only the other way may follow
 	jaws       mpc.Jaws
 	modelledAt time.Duration
 }
@@ -63,7 +71,8 @@ func NewGripper(settings profile.Gripper, model mpc.Params) *Gripper {
 // Sense takes the board's latest report.
 func (g *Gripper) Sense(now time.Duration, dt float64, sample device.Sample[device.Gripper]) {
 	g.wanted = 0
-	if g.Fresh = sample.Fresh(now, task.StaleAfter); !g.Fresh {
+	g.Fresh = sample.Fresh(now, task.StaleAfter)
+	if !g.Fresh {
 		return
 	}
 	g.Reading = sample.Value
@@ -115,6 +124,17 @@ func (g *Gripper) Gap() float64 { return g.settings.Linkage().Gap(g.Reading.Angl
 // said so. They then close on, whatever is asked, since opening might drop it.
 func (g *Gripper) Seating() bool { return g.Fresh && g.seating && g.Grip == Free }
 
+// offParcel reports whether the measured angle is too wide for the pads to bear a parcel.
+func (g *Gripper) offParcel() bool { return g.Fresh && g.Reading.Angle < g.contact-padsClear }
+
+// pinching reports whether to wait for the pads to leave the parcel's sides. The
+// streak times that, since jaws that will not open must not hold the vehicle there.
+func (g *Gripper) pinching(waited *task.Streak, dt float64) bool {
+	const patienceS = 1.5
+	atParcel := !g.Held() && math.Abs(g.Reading.Angle-g.contact) < padsClear
+	return waited.Update(atParcel, dt) < patienceS && atParcel
+}
+
 // Drive asks for a motor input this tick. It never moves jaws that hold a parcel.
 func (g *Gripper) Drive(input float64) {
 	if !g.Held() {
@@ -138,6 +158,9 @@ func (g *Gripper) DriveUpTo(input, angle float64) {
 func (g *Gripper) LetGo(input float64) {
 	g.wanted, g.lettingGo = min(input, 0), g.lettingGo || input < -deadBand
 }
+
+// keep calls off a letting go.
+func (g *Gripper) keep() { g.Grip, g.lettingGo, g.wanted = Holding, false, 0 }
 
 // Retry lets a jammed motor be tried again.
 func (g *Gripper) Retry() {

@@ -1,13 +1,8 @@
 package parcel
 
 import (
-	"fmt"
-	"slices"
-
 	"falconer/core/geom"
-	"falconer/core/mission"
 	"falconer/core/task"
-	"falconer/core/view"
 )
 
 // Loaded reports whether the jaws hold a parcel.
@@ -22,7 +17,7 @@ func (p *Payload) escort(t *task.Tick) geom.Vec3 {
 	if p.meeting != nil && p.meeting.near {
 		return p.carrier.velocity.Scale(fromCarrierS)
 	}
-	if p.descent == nil || p.descentTo != mission.Grasp || !p.descent.Low() || p.gripper.Held() {
+	if !p.seeking() || !p.descent.Low() || p.gripper.Held() {
 		return geom.Vec3{}
 	}
 	target, seen := p.descent.Target()
@@ -38,25 +33,14 @@ func (p *Payload) Inspect(t *task.Tick, found *task.Findings) {
 	found.Escort = p.escort(t)
 	switch {
 	case g.Grip == Jammed:
-		found.Jammed = "the jaws are jammed"
+		found.Jammed = jawsJammed
 	case g.Grip == Empty:
 		found.Slipping = "the parcel has slipped from the jaws"
-	case g.Held() && g.Fresh && g.Reading.Angle < g.contact-2*contactEarly:
+	case g.Held() && g.offParcel():
 		found.Slipping = "the jaws have opened under their load"
 	}
-	if p.descent != nil && p.descentTo == mission.Grasp && !g.Held() {
+	if p.seeking() && !g.Held() {
 		found.Seeking = true
 		_, found.Seen = p.descent.Target()
-	}
-}
-
-// checkMargin asks whether the jaws can bear the parcel, if they are to carry one.
-func (p *Payload) checkMargin(phases []mission.Phase) view.Check {
-	sizing := p.vehicle.JawLoad().Size()
-	carries := p.gripper.Held() || slices.ContainsFunc(phases, func(phase mission.Phase) bool { return phase.Kind == mission.Grasp })
-	return view.Check{
-		Name: "payload", OK: sizing.Holds() || !carries,
-		Detail: fmt.Sprintf("margin %.2f: %g kg of at most %.2f kg", sizing.Margin, p.vehicle.Parcel.MassKg, sizing.MaxMass),
-		Fix:    "carry less, or correct gripper.motor_torque_nm, gear_ratio and friction; see falconer design gripper",
 	}
 }

@@ -12,7 +12,7 @@ func (p *Payload) Joints(_ *task.Tick, into []task.Joint) []task.Joint {
 	jaws := task.Joint{Name: "jaws", Payload: "gripper", Angle: g.Reading.Angle, Most: g.contact + contactLate}
 	switch {
 	case !g.Fresh:
-		jaws.Refusal = "the gripper board is silent"
+		jaws.Refusal = boardSilent
 	case p.Gripping():
 		jaws.Refusal = "the jaws hold a parcel; take it out with open-jaws"
 	case p.unloading:
@@ -29,7 +29,7 @@ func (p *Payload) Jog(_ *task.Tick, _ int, goal float64) task.Progress {
 	switch {
 	case g.Grip == Jammed:
 		g.Retry()
-		return task.Failed("the jaws are jammed")
+		return task.Failed(jawsJammed)
 	case math.Abs(away) < within && g.drive != 0, away*g.drive < 0, away < 0 && g.Open():
 		return task.Done()
 	}

@@ -1,7 +1,6 @@
 package parcel
 
 import (
-	"fmt"
 	"time"
 
 	"falconer/core/approach"
@@ -26,6 +25,7 @@ type paperController struct {
 
 	phase     mission.Phase
 	velocity  geom.Vec3 // of the target
+	seen      bool
 	seenAt    time.Duration
 	axis      mpc.Axis
 	input     mpc.Input
@@ -34,14 +34,14 @@ type paperController struct {
 	done      bool
 }
 
-// paperZone is how near its target, in metres, phase A hands over.
-const paperZone = 3.0
+// How near its target, in metres, phase A ends: before a grasp or a release, and otherwise.
+const paperZone, paperArrived = 3.0, 0.05
 
 func newPaperController(vehicle *profile.Profile, gripper *Gripper, sight *approach.Sight) (*paperController, error) {
 	params := approach.JawParams(vehicle)
 	solver, err := mpc.New(params)
 	if err != nil {
-		return nil, fmt.Errorf("mpc: %w", err)
+		return nil, err
 	}
 	return &paperController{params: params, solver: solver, gripper: gripper, sight: sight, tool: vehicle.Gripper.PositionM.Vec()}, nil
 }
@@ -53,7 +53,8 @@ func (c *paperController) start(t *task.Tick, phase mission.Phase) task.Task {
 	if (t.Now - c.solvedAt).Seconds() > 2*c.params.Step {
 		c.input = mpc.Input{}
 	}
-	c.phase, c.velocity, c.seenAt, c.startedAt, c.done = phase, geom.Vec3{}, 0, t.Now, false
+	c.phase, c.startedAt, c.done = phase, t.Now, false
+	c.velocity, c.seen = geom.Vec3{}, false
 	c.axis = mpc.ApproachAxis(c.offset(t).Scale(-1))
 	return c
 }
@@ -92,7 +93,7 @@ func (c *paperController) Step(t *task.Tick) task.Progress {
 	case mission.Release:
 		problem.Phase, c.done = mpc.Release, c.gripper.Reading.Angle <= c.params.JawPre
 	default:
-		c.done = offset.Norm() <= 0.05
+		c.done = offset.Norm() <= paperArrived
 	}
 	if c.phase.Kind == mission.Grasp && (grip == Empty || grip == Jammed) {
 		return task.Failed("the jaws ended up %s", grip)
@@ -136,12 +137,12 @@ func (c *paperController) observe(t *task.Tick, fix vision.Fix, at time.Duration
 	then := geom.Pose{Rotation: t.Navigator.At(at).Attitude, Position: vehicle.Position.AddScaled(vehicle.Velocity, -age)}
 	parcel := then.Mul(c.sight.Mount).Mul(fix.Pose)
 	surprise := parcel.Position.AddScaled(c.velocity, age).Sub(site.Position)
-	if c.seenAt == 0 {
+	if !c.seen {
 		site.Position = parcel.Position
 	} else if at > c.seenAt {
 		site.Position = site.Position.AddScaled(surprise, alpha)
 		c.velocity = c.velocity.AddScaled(surprise, beta/(at-c.seenAt).Seconds())
 	}
 	site.Heading += alpha * geom.Wrap(parcel.Rotation.Yaw()-site.Heading)
-	c.seenAt = at
+	c.seen, c.seenAt = true, at
 }

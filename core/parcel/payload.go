@@ -12,7 +12,6 @@ import (
 	"falconer/core/mission"
 	"falconer/core/profile"
 	"falconer/core/task"
-	"falconer/core/view"
 )
 
 // Payload is the gripper and the camera that guides it.
@@ -24,16 +23,16 @@ type Payload struct {
 	paper   *paperController // nil unless the paper's variant is selected
 
 	carrier   carrier
-	meeting   *meeting // nil unless a hand-over is in hand
-	expecting bool     // the mission has a hand-over to come
-	liftOff   device.Sample[device.Setpoint]
+	meeting   *meeting                       // nil unless a hand-over is in hand
+	expecting bool                           // the mission has a hand-over to come
+	liftOff   device.Sample[device.Setpoint] // as of the last tick on which the parcel was shared
 
 	descent   *approach.Descent
 	descentTo mission.Kind // Grasp or Release
 	seat      geom.Vec3    // the held parcel's centre from the jaws'
-	unloading bool
-	opening   task.Streak
-	reported  Grip
+	unloading bool         // the operator has asked for the jaws to open
+	opening   task.Streak  // while getting clear, with the pads still at the parcel
+	reported  Grip         // to the journal
 	trace     trace
 }
 
@@ -58,17 +57,10 @@ func (p *Payload) Sense(t *task.Tick) {
 	if g.Fresh {
 		p.trace.add(t.Now, g.Reading.Current)
 	}
-	if g.Grip != p.reported && g.Grip != Free {
-		severity := device.Warning
-		if g.Grip == Holding && g.Reading.Current > p.vehicle.Gripper.ThresholdA {
-			severity = device.Info
-		}
-		t.Say(severity, fmt.Sprintf("jaws %s at %.1f°, %.2f A", g.Grip, geom.Degrees(g.Reading.Angle), g.Reading.Current))
-	}
 	if g.Grip != p.reported {
+		p.reportGrip(t)
 		p.seat = p.measureSeat(t)
 	}
-	p.reported = g.Grip
 	if p.descent != nil {
 		p.descent.Sense(t)
 	}
@@ -81,9 +73,26 @@ func (p *Payload) Sense(t *task.Tick) {
 	}
 }
 
+// reportGrip tells the operator what the jaws have met. A grip that the current did not confirm is a warning.
+func (p *Payload) reportGrip(t *task.Tick) {
+	g := p.gripper
+	p.reported = g.Grip
+	if g.Grip == Free {
+		return
+	}
+	severity := device.Warning
+	if g.Grip == Holding && g.Reading.Current > p.vehicle.Gripper.ThresholdA {
+		severity = device.Info
+	}
+	t.Say(severity, fmt.Sprintf("jaws %s at %.1f°, %.2f A", g.Grip, geom.Degrees(g.Reading.Angle), g.Reading.Current))
+}
+
+// seeking reports whether a descent is looking for a parcel, or is at one.
+func (p *Payload) seeking() bool { return p.descent != nil && p.descentTo == mission.Grasp }
+
 // measureSeat returns where a parcel that has just been gripped sits. The pads centre it sideways.
 func (p *Payload) measureSeat(t *task.Tick) geom.Vec3 {
-	if p.descent == nil || p.descentTo != mission.Grasp || p.gripper.Grip != Holding || !p.descent.Fresh(t) {
+	if !p.seeking() || p.gripper.Grip != Holding || !p.descent.Fresh(t) {
 		return geom.Vec3{}
 	}
 	alignment, _ := p.descent.Alignment(t)
@@ -109,7 +118,8 @@ func (p *Payload) Start(t *task.Tick, phase mission.Phase) task.Task {
 	p.gripper.Retry()
 	if p.paper != nil && t.Flying {
 		// The paper's controller has no way out of contact, so a hold borrows the descent's.
-		if p.descent = nil; phase.Kind.Contact() {
+		p.descent = nil
+		if phase.Kind.Contact() {
 			p.descend(phase, phase.Kind, nil).Lower()
 		}
 		return p.paper.start(t, phase)
@@ -119,7 +129,7 @@ func (p *Payload) Start(t *task.Tick, phase mission.Phase) task.Task {
 		p.descent = nil
 		return &arrival{p.descend(phase, mission.Grasp, p.sight), p.gripper, "parcel"}
 	case mission.Grasp:
-		return &grasp{vehicle: p.vehicle, gripper: p.gripper, descent: p.descend(phase, mission.Grasp, p.sight)}
+		return p.newGrasp(p.descend(phase, mission.Grasp, p.sight), p.vehicle.Control.Retries)
 	case mission.Carry:
 		return &arrival{p.descend(phase, mission.Release, nil), p.gripper, "drop point"}
 	default:
@@ -209,64 +219,9 @@ func (p *Payload) Command(t *task.Tick) {
 	if p.Shared() {
 		p.liftOff = device.Measured(p.meeting.exchange.liftOff(t), t.Now)
 	}
-	if p.unloading = p.unloading && g.Fresh && !g.Open() && g.Grip != Jammed; p.unloading {
+	p.unloading = p.unloading && g.Fresh && !g.Open() && g.Grip != Jammed
+	if p.unloading {
 		g.LetGo(-1)
 	}
 	t.Commands.JawDrive = g.Command()
-}
-
-// Check implements [task.Payload].
-func (p *Payload) Check(t *task.Tick, phases []mission.Phase) []view.Check {
-	g := p.gripper
-	next := slices.IndexFunc(phases, func(phase mission.Phase) bool {
-		return phase.Kind == mission.Grasp || phase.Kind == mission.Release
-	})
-	check := view.Check{Name: "jaws", Detail: g.State(), Fix: "Take any parcel out with open-jaws, and check the gripper board and its potentiometer."}
-	switch {
-	case !g.Fresh:
-		check.Detail = "no reading"
-	case g.Grip == Holding && next >= 0 && phases[next].Kind == mission.Grasp:
-		check.Detail = "holding a parcel; take it out with open-jaws"
-	case g.Reading.Angle < -contactEarly || g.Reading.Angle > geom.Radians(p.vehicle.Gripper.MaxDeg)+contactEarly:
-		check.Detail = "the angle is outside their travel; check the potentiometer"
-	default:
-		check.OK = true
-	}
-	if p.expecting = slices.ContainsFunc(phases, func(phase mission.Phase) bool { return phase.Carrier }); p.expecting {
-		return []view.Check{check, p.checkMargin(phases), p.carrier.check(t)}
-	}
-	return []view.Check{check, p.checkMargin(phases)}
-}
-
-// Show implements [task.Payload].
-func (p *Payload) Show(t *task.Tick, snapshot *view.Snapshot) {
-	g, settings := p.gripper, p.vehicle.Gripper
-	snapshot.Gripper = &view.Gripper{
-		Absent: !t.Readings.Gripper.Present, Stale: !g.Fresh, State: g.State(), Held: g.Grip == Holding, Drive: g.drive,
-		AngleDeg: geom.Degrees(g.Reading.Angle), ContactDeg: geom.Degrees(g.contact), MaxDeg: settings.MaxDeg,
-		GapM: g.Gap(), OpenGapM: settings.Linkage().Gap(0), ParcelM: p.vehicle.Parcel.WidthM,
-		CurrentA: g.Reading.Current, ThresholdA: settings.ThresholdA,
-	}
-	snapshot.Carrier = p.showCarrier(t, snapshot.Flight)
-	snapshot.CurrentA = p.trace.peaks
-	if p.descent != nil && p.descentTo == mission.Grasp {
-		snapshot.Target = p.descent.Show(t, view.TargetParcel)
-	}
-}
-
-// trace keeps the recent current for the plot. It only ever appends, so a
-// snapshot can share its slice.
-type trace struct {
-	peaks []float64
-	peak  float64
-	from  time.Duration
-}
-
-func (r *trace) add(now time.Duration, current float64) {
-	const kept = 400
-	r.peak = max(r.peak, current)
-	if (now - r.from).Seconds() >= view.TraceStepS {
-		r.peaks = append(r.peaks[max(0, len(r.peaks)-kept+1):], r.peak)
-		r.peak, r.from = 0, now
-	}
 }

@@ -22,9 +22,9 @@ func (r *release) Step(t *task.Tick) task.Progress {
 	const tolerance, growthPerS, patienceS = 0.01, 0.002, 40
 	switch {
 	case !r.gripper.Fresh:
-		return task.Failed("the gripper board is silent")
+		return task.Failed(boardSilent)
 	case r.gripper.Grip == Jammed:
-		return task.Failed("the jaws are jammed")
+		return task.Failed(jawsJammed)
 	case !r.gripper.Held():
 		if withdraw(t, r.descent, r.gripper, &r.opening) {
 			return task.Done()
@@ -44,8 +44,8 @@ func (r *release) Step(t *task.Tick) task.Progress {
 	r.spent += t.Dt
 	alignment, _ := r.descent.Alignment(t)
 	const openingS = 0.1 // until the pads let go
-	there := alignment.Offset.AddScaled(alignment.Velocity, openingS).Norm() < tolerance+growthPerS*r.spent && r.descent.Plan().ContactStep == 1
-	if there {
+	miss := alignment.Offset.AddScaled(alignment.Velocity, openingS).Norm()
+	if miss < tolerance+growthPerS*r.spent && r.descent.Plan().ContactStep == 1 {
 		r.gripper.LetGo(-1)
 		return task.Doing("opening the jaws")
 	}

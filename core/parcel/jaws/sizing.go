@@ -5,9 +5,6 @@ import "falconer/core/geom"
 // count is how many jaws share the parcel's weight and the motor's torque.
 const count = 2
 
-// MinMargin is the least payload margin with which a parcel stays in the jaws.
-const MinMargin = 1
-
 // Load is a parcel in the jaws, with the drive that squeezes it.
 type Load struct {
 	Mass         float64 // kg
@@ -44,5 +41,5 @@ func (l Load) Size() Sizing {
 	}
 }
 
-// Holds reports whether the margin is enough to fly with.
-func (s Sizing) Holds() bool { return s.Margin >= MinMargin }
+// Holds reports whether the parcel stays in the jaws.
+func (s Sizing) Holds() bool { return s.Margin >= 1 }
