@@ -8,6 +8,9 @@ import (
 	"falconer/core/task"
 )
 
+// headingFrame is level and faces as the vehicle does, so its x axis crosses the rod.
+func headingFrame(t *task.Tick) geom.Mat3 { return geom.FromYaw(t.Vehicle().Attitude.Yaw()) }
+
 // tiltLimit is where a perching attempt is given up.
 func (p *Payload) tiltLimit() float64 { return p.slip * (1 - p.vehicle.Claw.TiltMarginPct/100) }
 
@@ -22,10 +25,9 @@ func (p *Payload) tilt(t *task.Tick) float64 {
 			heading, top = perch.Heading, perch.Position
 		}
 	}
-	var centre geom.Vec3
+	var centre geom.Vec3 // of mass, which an arm moves off the airframe's
 	if p.vehicle.Torch.Fitted && t.Readings.Arm.Present {
-		joints := t.Readings.Arm.Value
-		centre = p.vehicle.Arm.Model().PaperInertia(joints.Angles, joints.Rates).Moment.Scale(1 / p.vehicle.Vehicle.MassKg)
+		centre = p.vehicle.Arm.Model().Moment(t.Readings.Arm.Value.Angles).Scale(1 / p.vehicle.Vehicle.MassKg)
 	}
 	lever := geom.FromYaw(heading).Unapply(attitude.Apply(centre).Sub(top.Add(geom.Down(radius))))
 	return math.Atan2(lever.X, -lever.Z)
@@ -34,7 +36,7 @@ func (p *Payload) tilt(t *task.Tick) float64 {
 // imbalance is the tilt beyond that which the wind at touchdown would bear. It
 // is what turns the vehicle about the rod while the claws carry no load.
 func (p *Payload) imbalance(t *task.Tick) float64 {
-	return p.tilt(t) + geom.FromYaw(t.Vehicle().Attitude.Yaw()).Unapply(p.wind).X/geom.Gravity
+	return p.tilt(t) + headingFrame(t).Unapply(p.wind).X/geom.Gravity
 }
 
 // LiftOff is the setpoint that leaves a perch. The claws' grip fades with their
@@ -45,7 +47,7 @@ func (p *Payload) LiftOff(t *task.Tick) device.Setpoint {
 	// Turning about the rod takes more torque than turning in free air, so more tilt is asked for.
 	const leverage, mostPull, leadS = 2.0, 2.5, 0.3
 	soon := p.imbalance(t) - leadS*t.Vehicle().Rate.Y // pitching up leans it back
-	pull := geom.FromYaw(t.Vehicle().Attitude.Yaw()).Apply(geom.V(-leverage*geom.Gravity*soon, 0, 0)).Limit(mostPull)
+	pull := headingFrame(t).Apply(geom.V(-leverage*geom.Gravity*soon, 0, 0)).Limit(mostPull)
 	return device.Setpoint{Steering: device.SteerVelocity, Velocity: geom.Down(-climb), Acceleration: pull.Sub(geom.Down(thrust))}
 }
 

@@ -24,8 +24,8 @@ func (p *Payload) Joints(t *task.Tick, into []task.Joint) []task.Joint {
 		return into
 	}
 	var refusal string
-	if !t.Readings.Legs.Fresh(t.Now, task.StaleAfter) {
-		refusal = "the leg board is silent"
+	if !legsFresh(t) {
+		refusal = boardSilent
 	}
 	stance, reach := p.legs.Stand(), geom.Radians(15)
 	for i, name := range jointNames {

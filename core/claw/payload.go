@@ -33,11 +33,11 @@ type Payload struct {
 	atRod     bool              // the claws are on it or just above, whoever has the vehicle
 	atRodFrom geom.Vec3         // where the vehicle is when they touch it
 	lookout   *approach.Descent // for a perch under a vehicle at rest
-	seated    task.Streak
+	seated    task.Streak       // the lookout has shown the claws on one
 	walk      *walk
-	command   device.LegCommand
-	commanded bool        // the legs were told to move on the last tick
-	jogged    [2]gait.Leg // where a jog is sending them
+	command   device.LegCommand // for this tick
+	commanded bool              // the legs were told to move on the last tick
+	jogged    [2]gait.Leg       // where a jog is sending them
 }
 
 // New returns the claw payload of a vehicle.
@@ -71,22 +71,14 @@ func (p *Payload) Sense(t *task.Tick) {
 	p.commanded, p.command = p.command.Move, device.LegCommand{}
 	if p.vehicle.Claw.Actuator {
 		p.mode = device.ClawsUnknown
-		if t.Readings.Legs.Fresh(t.Now, task.StaleAfter) {
+		if legsFresh(t) {
 			p.mode = t.Readings.Legs.Value.Claws
 		}
 	}
 	if p.descent != nil {
 		p.descent.Sense(t)
 	}
-	const climbingMps, aboveM, carriedOffM = 0.25, 0.25, 1.0
-	autopilot, vehicle := &t.Readings.Autopilot, t.Vehicle()
-	p.stopping = p.stopping && autopilot.Status.Value.Armed
-	// The height tells of a climb that was missed, as in a gap of the telemetry.
-	risen := vehicle.Velocity.Z < -climbingMps || p.perchedAt.Z-vehicle.Position.Z > aboveM
-	flownOff := autopilot.Status.Value.Armed && autopilot.Airborne.Value && risen
-	if p.perched && !p.stopping && (flownOff || vehicle.Position.Sub(p.perchedAt).Norm() > carriedOffM) {
-		p.perched, p.load = false, 0
-	}
+	p.followPerch(t)
 	p.followRod(t)
 }
 
@@ -95,7 +87,7 @@ func (p *Payload) Start(_ *task.Tick, phase mission.Phase) task.Task {
 	switch phase.Kind {
 	case mission.ApproachPerch, mission.Perch:
 		if p.descent == nil || phase.Kind == mission.ApproachPerch {
-			p.descent = approach.NewDescent(phase.Site, p.sight, p.vehicle.Claw.PositionM.Vec(), p.vehicle.Control, p.planner)
+			p.descent = p.newDescent(phase.Site)
 		}
 		return &perching{Payload: p, onlyArrive: phase.Kind == mission.ApproachPerch}
 	case mission.SwitchClaws:
@@ -112,6 +104,10 @@ func (p *Payload) Start(_ *task.Tick, phase mission.Phase) task.Task {
 		p.descent = nil
 	}
 	return nil
+}
+
+func (p *Payload) newDescent(site mission.Site) *approach.Descent {
+	return approach.NewDescent(site, p.sight, p.vehicle.Claw.PositionM.Vec(), p.vehicle.Control, p.planner)
 }
 
 // Secure implements [task.Payload].
@@ -153,43 +149,6 @@ func (p *Payload) Command(t *task.Tick) {
 	}
 }
 
-// Check implements [task.Payload].
-func (p *Payload) Check(_ *task.Tick, phases []mission.Phase) []view.Check {
-	if p.perched {
-		for _, phase := range phases {
-			if phase.Kind.StartsMotors() {
-				break
-			}
-			if phase.Kind == mission.SwitchClaws || phase.Kind == mission.Walk {
-				return []view.Check{{Name: "claws", Detail: "on a perch, from which " + phase.Name + " would drop the vehicle", Fix: "Take the vehicle down, or select a mission that flies."}}
-			}
-		}
-	}
-	if !p.vehicle.Claw.Actuator {
-		return nil
-	}
-	check := view.Check{Name: "claws", OK: true, Detail: p.mode.String(), Fix: "Add a switch-claws step before it."}
-	for _, phase := range phases {
-		if phase.Kind == mission.SwitchClaws {
-			break
-		}
-		if need := modeFor(phase.Kind); need != device.ClawsUnknown && need != p.mode {
-			check.OK, check.Detail = false, p.mode.String()+", but "+phase.Name+" needs "+need.String()
-		}
-	}
-	return []view.Check{check}
-}
-
-func modeFor(kind mission.Kind) device.ClawMode {
-	switch kind {
-	case mission.Perch:
-		return device.ClawsPerched
-	case mission.Walk:
-		return device.ClawsHyperextended
-	}
-	return device.ClawsUnknown
-}
-
 // Show implements [task.Payload].
 func (p *Payload) Show(t *task.Tick, snapshot *view.Snapshot) {
 	legs := t.Readings.Legs
@@ -197,7 +156,7 @@ func (p *Payload) Show(t *task.Tick, snapshot *view.Snapshot) {
 	shown := &view.Claw{
 		Mode: p.mode.String(), OnPerch: p.perched, DiameterMm: p.vehicle.Perch.DiameterMm, SqueezeN: p.squeeze * p.load,
 		TiltDeg: geom.Degrees(p.tilt(t)), TiltLimitDeg: geom.Degrees(p.tiltLimit()), SlipDeg: geom.Degrees(p.slip),
-		HasLegs: p.vehicle.Legs.Fitted, Absent: !legs.Present, Stale: p.vehicle.Legs.Fitted && !legs.Fresh(t.Now, task.StaleAfter),
+		HasLegs: p.vehicle.Legs.Fitted, Absent: !legs.Present, Stale: p.vehicle.Legs.Fitted && !legsFresh(t),
 		LeftHipDeg: geom.Degrees(left.Hip), LeftKneeDeg: geom.Degrees(left.Knee),
 		RightHipDeg: geom.Degrees(right.Hip), RightKneeDeg: geom.Degrees(right.Knee),
 	}

@@ -3,7 +3,6 @@ package claw
 import (
 	"math"
 
-	"falconer/core/approach"
 	"falconer/core/device"
 	"falconer/core/geom"
 	"falconer/core/mission"
@@ -15,6 +14,19 @@ func (p *Payload) Unloading() bool { return p.load > 0 && !p.perched }
 
 // AtRod reports whether the claws are on the rod, or so near that a hover would drift into it.
 func (p *Payload) AtRod() bool { return p.atRod }
+
+// followPerch notices the motors stopping, and the vehicle being flown or carried off its perch.
+func (p *Payload) followPerch(t *task.Tick) {
+	const climbingMps, aboveM, carriedOffM = 0.25, 0.25, 1.0
+	autopilot, vehicle := &t.Readings.Autopilot, t.Vehicle()
+	p.stopping = p.stopping && autopilot.Status.Value.Armed
+	// The height tells of a climb that was missed, as in a gap of the telemetry.
+	risen := vehicle.Velocity.Z < -climbingMps || p.perchedAt.Z-vehicle.Position.Z > aboveM
+	flownOff := autopilot.Status.Value.Armed && autopilot.Airborne.Value && risen
+	if p.perched && !p.stopping && (flownOff || vehicle.Position.Sub(p.perchedAt).Norm() > carriedOffM) {
+		p.perched, p.load = false, 0
+	}
+}
 
 // followRod goes by position once the descent is given up, as after a take-over.
 func (p *Payload) followRod(t *task.Tick) {
@@ -34,17 +46,6 @@ func (p *Payload) followRod(t *task.Tick) {
 	p.atRod = p.atRod && t.Readings.Autopilot.Status.Value.Armed && -moved.Z < clearM && moved.Norm() < asideM
 }
 
-// Inspect implements [task.Payload].
-func (p *Payload) Inspect(t *task.Tick, found *task.Findings) {
-	switch {
-	case p.perched && !t.Readings.Autopilot.Status.Value.Armed && math.Abs(p.tilt(t)) > p.slip:
-		found.Slipping = "the claws are slipping on the perch"
-	case !p.perched && p.descent != nil:
-		found.Seeking = true
-		_, found.Seen = p.descent.Target()
-	}
-}
-
 // FindPerch watches a disarmed vehicle, and reports true when the camera shows
 // that it sits on a perch that it was not flown to, as after a restart.
 func (p *Payload) FindPerch(t *task.Tick) (found bool) {
@@ -53,7 +54,7 @@ func (p *Payload) FindPerch(t *task.Tick) (found bool) {
 		return false
 	}
 	if p.lookout == nil {
-		p.lookout = approach.NewDescent(mission.Site{}, p.sight, p.vehicle.Claw.PositionM.Vec(), p.vehicle.Control, p.planner)
+		p.lookout = p.newDescent(mission.Site{})
 	}
 	p.lookout.Sense(t)
 	alignment, seen := p.lookout.Alignment(t)

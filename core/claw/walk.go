@@ -23,7 +23,8 @@ func (s *switching) Step(t *task.Tick) task.Progress {
 	if s.mode == s.wanted {
 		return task.Done()
 	}
-	if s.spentS += t.Dt; s.spentS > patienceS {
+	s.spentS += t.Dt
+	if s.spentS > patienceS {
 		return task.Failed("the actuator did not reach %s", s.wanted)
 	}
 	s.command.Claws = s.wanted
@@ -40,10 +41,14 @@ type walk struct {
 
 	joints           [2]gait.Leg // of the gait, last tick
 	distance         float64
-	stuck            task.Standstill
+	stuck            task.Standstill // of the distance
 	moving, finished bool
 	stopped          string // why it is stopping short
 }
+
+const boardSilent = "the leg board is silent"
+
+func legsFresh(t *task.Tick) bool { return t.Readings.Legs.Fresh(t.Now, task.StaleAfter) }
 
 func pitch(t *task.Tick) float64 {
 	_, pitch, _ := t.Vehicle().Attitude.Euler()
@@ -85,14 +90,15 @@ func (w *walk) obstacle(t *task.Tick) string {
 		return fmt.Sprintf("the claws are %s, not hyperextended", w.mode)
 	case autopilot.Status.Value.Armed:
 		return "the motors are armed"
-	case !t.Readings.Legs.Fresh(t.Now, task.StaleAfter):
-		return "the leg board is silent"
+	case !legsFresh(t):
+		return boardSilent
 	case !autopilot.Attitude.Fresh(t.Now, flight.StaleAfter):
 		return "the pitch is unknown"
 	case w.stuck.Seconds()*w.legs.Frequency > 2:
 		return "the joints have shown no progress for two cycles"
 	case math.Abs(pitch(t)) > w.pitchLimit():
-		return fmt.Sprintf("a pitch of %.1f° is too near the %.1f° at which it tips", geom.Degrees(pitch(t)), geom.Degrees(w.legs.TippingAngle()))
+		return fmt.Sprintf("a pitch of %.1f° is too near the %.1f° at which it tips",
+			geom.Degrees(pitch(t)), geom.Degrees(w.legs.TippingAngle()))
 	}
 	return ""
 }

@@ -26,15 +26,15 @@ type Burner struct {
 	// Leaking says that the main valve has failed its proof. No gas flows after that.
 	Leaking bool
 
-	hot     task.Streak
+	hot     task.Streak // the thermocouple is above torch.lit_c
 	unheard task.Streak // the board keeps the valve shut although told to open it
-	shut    task.Streak
-	keep    bool    // a flame is wanted, so it is fed
-	feed    bool    // unlit gas is wanted this tick
-	spark   bool    // and the igniter with it
-	unlitS  float64 // of gas since the lighting began
-	burntS  float64
-	open    bool
+	shut    task.Streak // a flame burns with the valve shut
+	keep    bool        // a flame is wanted, so it is fed
+	feed    bool        // unlit gas is wanted this tick
+	spark   bool        // and the igniter with it
+	unlitS  float64     // of gas since the lighting began
+	burntS  float64     // of gas for this flame, which may serve several lightings
+	open    bool        // the valve, as last commanded
 	heater  bool
 	proofS  float64 // left of the proof
 	provenC float64 // the flame's temperature that ends it
@@ -49,7 +49,8 @@ func (b *Burner) Sense(now time.Duration, dt float64, sample device.Sample[devic
 	const confirmS = 0.5
 	b.feed, b.spark = false, false
 	wasLit, wasStuck := b.Lit, b.Stuck()
-	if b.Fresh = sample.Fresh(now, task.StaleAfter) && !sample.Value.FlameFault; b.Fresh {
+	b.Fresh = sample.Fresh(now, task.StaleAfter) && !sample.Value.FlameFault
+	if b.Fresh {
 		b.Reading = sample.Value
 		hot := b.hot.Update(b.Reading.Flame > b.settings.LitC, dt) > confirmS
 		b.Lit = hot || b.Lit && b.Reading.Flame >= b.settings.OutC
@@ -66,7 +67,7 @@ func (b *Burner) Sense(now time.Duration, dt float64, sample device.Sample[devic
 	case b.open && b.burntS >= b.settings.MaxBurnS:
 		alarm = "gas closed: the burn time is used up"
 	case b.Stuck() && !wasStuck:
-		return "the torch still burns with the valve closed"
+		return valveStuck
 	default:
 		return ""
 	}

@@ -44,9 +44,9 @@ func unknownMounting() geom.Mat3 {
 // sees reports whether the last fix was still recent at the given moment.
 func (e *eye) sees(at time.Duration) bool { return e.seen && at-e.seenAt < 250*time.Millisecond }
 
-// locate returns the target's pose in one image. Facing is the heading that
-// the target should roughly have: its markers look much the same from behind.
-func (e *eye) locate(t *task.Tick, frame device.Frame, facing float64) (vision.Fix, bool) {
+// locate returns the target's pose in one image. The target must face roughly
+// as the vehicle does, since its markers look much the same from behind.
+func (e *eye) locate(t *task.Tick, frame device.Frame) (vision.Fix, bool) {
 	var hint *geom.Pose
 	if e.sees(frame.At) {
 		hint = &e.last
@@ -54,7 +54,8 @@ func (e *eye) locate(t *task.Tick, frame device.Frame, facing float64) (vision.F
 	camera := t.Navigator.At(frame.At).Attitude.Mul(e.mount.Rotation)
 	blobs := frame.Blobs[:min(len(frame.Blobs), vision.MaxBlobs)]
 	fix, used, err := e.constellation.Locate(blobs, camera.Unapply(geom.Down(1)), hint)
-	if err != nil || camera.Mul(fix.Pose.Rotation).Column(0).Dot(geom.FromYaw(facing).Column(0)) < 0 {
+	ahead := geom.FromYaw(t.Vehicle().Attitude.Yaw()).Column(0)
+	if err != nil || camera.Mul(fix.Pose.Rotation).Column(0).Dot(ahead) < 0 {
 		return fix, false
 	}
 	e.blobs = e.blobs[:0]
@@ -76,6 +77,7 @@ func (e *eye) calibrate(reflector geom.Vec3) {
 		// Radians. The noise is mostly the arm's, as its angles are read late and coarsely.
 		noise, drift = 0.004, 2e-5
 		gateSigmas   = 3
+		regrowth     = 1.05 // for each image that does not single the reflector out
 	)
 	expected := e.mount.Unapply(reflector).Unit()
 	across := geom.Skew(expected) // how the ray moves as the mount turns
@@ -92,7 +94,7 @@ func (e *eye) calibrate(reflector geom.Vec3) {
 	// Uncertainty grows back, so a glint once taken for the reflector is forgotten.
 	e.uncertainty = e.uncertainty.Add(geom.Identity().Scale(drift * drift))
 	if candidates != 1 {
-		e.uncertainty = e.uncertainty.Scale(1.05)
+		e.uncertainty = e.uncertainty.Scale(regrowth)
 		if limit := unknownMounting(); e.uncertainty[0][0] > limit[0][0] {
 			e.uncertainty = limit
 		}

@@ -46,8 +46,9 @@ func (g *relativeGuide) pursue(t *task.Tick, tip, goal geom.Vec3) geom.Vec3 {
 		gain, swayShare = 11, 1
 	}
 	vehicle := t.Vehicle()
-	drift := vehicle.Inertial.Attitude.Unapply(g.estimator.Estimate(vehicle.Inertial).Velocity).Sub(vehicle.Rate.Cross(goal).Scale(swayShare))
-	return drift.AddScaled(goal.Sub(tip), gain)
+	drift := vehicle.Inertial.Attitude.Unapply(g.estimator.Estimate(vehicle.Inertial).Velocity)
+	sway := vehicle.Rate.Cross(goal).Scale(swayShare)
+	return drift.Sub(sway).AddScaled(goal.Sub(tip), gain)
 }
 
 // paperGuide is the torch paper's eqs. 9 and 10, corrected: each image fixes

@@ -13,7 +13,7 @@ var jointNames = [...]string{"shoulder-roll", "shoulder-pitch", "elbow"}
 func (p *Payload) Joints(_ *task.Tick, into []task.Joint) []task.Joint {
 	var refusal string
 	if !p.limb.fresh {
-		refusal = "the arm does not answer"
+		refusal = armSilent
 	} else if p.burner.Lit {
 		refusal = "the torch is burning"
 	}
@@ -40,6 +40,7 @@ func (p *Payload) Jog(_ *task.Tick, index int, goal float64) task.Progress {
 	if depth := l.depth(soon); depth > p.vehicle.Vehicle.GearHeightM-aboveGroundM && depth > l.depth(l.reading.Angles) {
 		return task.Failed("the arm would touch the ground")
 	}
-	l.rates[index], l.working, l.next = rate, false, -1
+	l.rates[index] = rate
+	l.working, l.next = false, offRoute
 	return task.Progress{}
 }

@@ -14,7 +14,7 @@ func (a arrival) Step(t *task.Tick) task.Progress {
 	unfolding := (a.visit.near || a.limb.working) && !a.limb.deploy()
 	switch {
 	case !a.limb.fresh:
-		return task.Failed("the arm does not answer")
+		return task.Failed(armSilent)
 	case a.visit.unfolding.Update(unfolding, t.Dt) > patienceS:
 		return task.Failed("the arm did not unfold")
 	case unfolding && progress.Done:
@@ -26,8 +26,8 @@ func (a arrival) Step(t *task.Tick) task.Progress {
 // lighting holds the tip at the fire point until one torch has lit the other.
 type lighting struct {
 	*Payload
-	making bool // our flame lights the target, not the other way round
-	above  float64
+	making bool    // our flame lights the target, not the other way round
+	above  float64 // metres from the target's tip up to the fire point
 
 	stage   lightingStage
 	hover   geom.Vec3
@@ -65,7 +65,7 @@ func (l *lighting) Step(t *task.Tick) task.Progress {
 	case l.burner.Latch != "":
 		return task.Failed("the gas is latched shut after %s", l.burner.Latch)
 	case l.burner.Leaking:
-		return task.Failed("the main gas valve does not close")
+		return task.Failed(valveLeaks)
 	case !l.burner.Fresh:
 		return task.Failed("the flame cannot be read")
 	case l.making && !l.burner.Burning() && !l.vehicle.Torch.Igniter:
@@ -78,11 +78,18 @@ func (l *lighting) Step(t *task.Tick) task.Progress {
 		l.stage, l.hover, l.heading = closingIn, l.visit.hoverPoint(l.above, 0), l.visit.heading()
 		return task.Doing("closing in")
 	}
+	return l.track(t)
+}
 
+// track hovers, and keeps the tip on the fire point.
+func (l *lighting) track(t *task.Tick) task.Progress {
 	l.spentS += t.Dt
 	goal, _, seen := l.visit.guide.target(t, l.above)
-	if !seen || !l.limb.fresh {
-		return l.interrupted(seen)
+	if !seen {
+		return task.Failed("lost sight of the torch")
+	}
+	if !l.limb.fresh {
+		return task.Failed(armSilent)
 	}
 	there := t.Pilot.Hover(l.hover, l.heading, l.coupling) || !t.Flying
 	tip := l.limb.tip()
@@ -102,13 +109,6 @@ func (l *lighting) Step(t *task.Tick) task.Progress {
 		return task.Failed("the tip never settled on the fire point")
 	}
 	return task.Doing("closing in")
-}
-
-func (l *lighting) interrupted(seen bool) task.Progress {
-	if seen {
-		return task.Failed("the arm does not answer")
-	}
-	return task.Failed("lost sight of the torch")
 }
 
 func (l *lighting) burn(t *task.Tick, miss float64) task.Progress {
@@ -158,7 +158,7 @@ func (s *stowing) Step(t *task.Tick) task.Progress {
 	case s.burner.Stuck():
 		return task.Failed("the torch still burns, so the arm stays out")
 	case !s.limb.fresh:
-		return task.Failed("the arm does not answer")
+		return task.Failed(armSilent)
 	}
 	return task.Done()
 }

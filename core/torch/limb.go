@@ -19,34 +19,50 @@ type limb struct {
 	reading device.Arm
 	fresh   bool
 	rates   arm.Joints
-	next    int // into route
+	next    int // into route, or offRoute
 	stowing bool
 	working bool // it has reached the work point and not left the workspace since
 }
+
+// offRoute says that the arm must join its route afresh.
+const offRoute = -1
 
 // poseWithin is how near, in radians, counts as at a pose.
 const poseWithin = 0.03
 
 func newLimb(settings profile.Arm) *limb {
-	l := &limb{model: settings.Model(), stowing: true}
+	l := &limb{model: settings.Model(), next: offRoute, stowing: true}
 	work, _ := l.model.Inverse(settings.WorkPointM.Vec()) // the profile was validated
 	l.route = append(l.route, geom.FromArray(work))
 	for _, pose := range settings.StowPath() {
 		l.route = append(l.route, geom.FromArray(pose))
 	}
-	l.next = -1
 	return l
 }
 
 func (l *limb) sense(now time.Duration, sample device.Sample[device.Arm]) {
 	l.rates = arm.Joints{}
-	if l.fresh = sample.Fresh(now, task.StaleAfter) && !sample.Value.Fault; !l.fresh {
-		return
+	l.fresh = sample.Fresh(now, task.StaleAfter) && !sample.Value.Fault
+	if l.fresh {
+		l.reading = sample.Value
+		l.reading.Angles = l.anglesAfter(now - sample.At)
 	}
-	l.reading = sample.Value
-	for i, rate := range l.reading.Rates {
-		l.reading.Angles[i] += rate * (now - sample.At).Seconds()
+}
+
+// anglesAfter carries the reading forward, or back, at its rates.
+func (l *limb) anglesAfter(span time.Duration) arm.Joints {
+	return geom.FromArray(l.reading.Angles).AddScaled(geom.FromArray(l.reading.Rates), span.Seconds()).Array()
+}
+
+// pastAStop reports a joint that reads well beyond its end stop.
+func (l *limb) pastAStop() bool {
+	const slack = 0.1 // radians
+	for i, angle := range l.reading.Angles {
+		if angle < l.model.Min[i]-slack || angle > l.model.Max[i]+slack {
+			return true
+		}
 	}
+	return false
 }
 
 func (l *limb) tip() geom.Vec3 { return l.model.Tip(l.reading.Angles) }
@@ -71,7 +87,7 @@ func (l *limb) travel(stowing bool) (arrived bool) {
 	if !l.fresh {
 		return false
 	}
-	if l.next < 0 || stowing != l.stowing {
+	if l.next == offRoute || stowing != l.stowing {
 		l.stowing, l.next = stowing, l.nearest()
 	}
 	last, step := 0, -1
@@ -88,11 +104,14 @@ func (l *limb) travel(stowing bool) (arrived bool) {
 	return arrived
 }
 
-// nearest returns where the arm joins the route.
+// nearest returns where the arm joins the route. From inside the workspace that is the work point.
 func (l *limb) nearest() int {
+	if l.working {
+		return 0
+	}
 	best := 0
 	for i, pose := range l.route {
-		if !l.working && l.from(pose).Norm() < l.from(l.route[best]).Norm() {
+		if l.from(pose).Norm() < l.from(l.route[best]).Norm() {
 			best = i
 		}
 	}

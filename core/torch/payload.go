@@ -2,16 +2,12 @@
 package torch
 
 import (
-	"fmt"
-	"slices"
-
 	"falconer/core/device"
 	"falconer/core/geom"
 	"falconer/core/mission"
 	"falconer/core/profile"
 	"falconer/core/task"
 	"falconer/core/torch/arm"
-	"falconer/core/view"
 )
 
 // Payload is the arm, the torch and the infrared camera.
@@ -26,6 +22,13 @@ type Payload struct {
 	lighting *lighting
 	coupling geom.Vec3 // the arm's push on the airframe, as an acceleration
 }
+
+// What the operator is told of faults that several places find.
+const (
+	armSilent  = "the arm does not answer"
+	valveLeaks = "the main gas valve does not close"
+	valveStuck = "the torch still burns with the valve closed"
+)
 
 // New returns the torch payload of a vehicle.
 func New(vehicle *profile.Profile) (*Payload, error) {
@@ -44,8 +47,8 @@ func (p *Payload) Sense(t *task.Tick) {
 	p.alarm = p.burner.Sense(t.Now, t.Dt, t.Readings.Torch)
 	p.limb.sense(t.Now, t.Readings.Arm)
 	// Blobs seen far from the site are another torch's, or snow.
-	const near = 3.0
-	if p.visit != nil && (!t.Flying || p.visit.mean.position.Sub(t.Vehicle().Position).Norm() < near) {
+	const nearM = 3.0
+	if p.visit != nil && (!t.Flying || p.visit.mean.position.Sub(t.Vehicle().Position).Norm() < nearM) {
 		p.look(t)
 	}
 }
@@ -55,13 +58,12 @@ func (p *Payload) look(t *task.Tick) {
 		if frame.Camera != device.TorchCamera || t.Now-frame.At > task.StaleAfter {
 			continue
 		}
-		fix, found := p.eye.locate(t, frame, t.Vehicle().Attitude.Yaw())
+		fix, found := p.eye.locate(t, frame)
 		if !found {
 			continue
 		}
 		if behind := p.vehicle.Torch.OwnMarkerM; behind > 0 && p.limb.working && p.limb.fresh && !p.vehicle.Control.Paper() {
-			then := geom.FromArray(p.limb.reading.Angles).AddScaled(geom.FromArray(p.limb.reading.Rates), (frame.At - t.Now).Seconds())
-			p.eye.calibrate(p.limb.model.AlongTorch(then.Array(), behind))
+			p.eye.calibrate(p.limb.model.AlongTorch(p.limb.anglesAfter(frame.At-t.Now), behind))
 		}
 		p.visit.guide.observe(t, p.eye.mount, fix, frame.At)
 	}
@@ -127,17 +129,30 @@ func (p *Payload) Shift(jump geom.Vec3) {
 func (p *Payload) Command(t *task.Tick) {
 	t.Commands.Torch = p.burner.Command(t.Dt)
 	t.Commands.ArmRates = p.limb.rates
-	if !t.Readings.Arm.Present {
-		return
+	if t.Readings.Arm.Present {
+		t.Commands.Torch.Coupling = p.couple(t)
 	}
-	// The force is that of the paper's model. So is the torque in its variant;
-	// Falconer's adds the joints' acceleration, which it knows from its own command.
-	motion := arm.Motion{Attitude: t.Vehicle().Attitude, Rate: t.Vehicle().Rate}
-	force, torque := p.limb.model.PaperInertia(p.limb.reading.Angles, p.limb.reading.Rates).Coupling(motion)
-	if !p.vehicle.Control.Paper() && p.limb.fresh {
-		_, torque = p.limb.inertia().Coupling(motion)
+}
+
+// couple returns the arm's torque on the airframe, and notes its force. The force is that of the paper's
+// model. So is the torque in its variant; Falconer's adds the joints' acceleration, which it has commanded.
+func (p *Payload) couple(t *task.Tick) (torque geom.Vec3) {
+	l, motion := p.limb, arm.Motion{Attitude: t.Vehicle().Attitude, Rate: t.Vehicle().Rate}
+	exact := !p.vehicle.Control.Paper() && l.fresh
+	if !exact || p.visit != nil { // only the hover at a target uses the force
+		var force geom.Vec3
+		force, torque = l.model.PaperInertia(l.reading.Angles, l.reading.Rates).Coupling(motion)
+		p.coupling = force.Scale(1 / p.vehicle.Vehicle.MassKg)
 	}
-	p.coupling, t.Commands.Torch.Coupling = force.Scale(1/p.vehicle.Vehicle.MassKg), torque
+	if exact {
+		_, torque = l.inertia().Coupling(motion)
+	}
+	return torque
+}
+
+// tracking reports whether the tip is pursuing the fire point.
+func (p *Payload) tracking() bool {
+	return p.lighting != nil && (p.lighting.stage == closingIn || p.lighting.stage == burning)
 }
 
 // Lighting returns the hover set-point while a lighting's clock runs.
@@ -146,35 +161,4 @@ func (p *Payload) Lighting() (hover geom.Vec3, underWay bool) {
 		return geom.Vec3{}, false
 	}
 	return p.lighting.hover, true
-}
-
-// Check implements [task.Payload].
-func (p *Payload) Check(t *task.Tick, phases []mission.Phase) []view.Check {
-	board, least := t.Readings.Torch, p.vehicle.Torch.MinCabinC
-	cabin := view.Check{Name: "cabin", Detail: "no reading", Fix: "Warm the cabin, or wait for its heater."}
-	flame := view.Check{Name: "flame", Detail: "no reading", Fix: "Close the gas at the bottle, then check the valves and the thermocouple."}
-	if board.Fresh(t.Now, task.StaleAfter) {
-		cabin.OK, cabin.Detail = board.Value.Cabin >= least, fmt.Sprintf("%.1f °C, at least %g °C", board.Value.Cabin, least)
-		flame.OK, flame.Detail = true, "out"
-		switch {
-		case board.Value.FlameFault:
-			flame.OK, flame.Detail = false, "the thermocouple is open or shorted"
-		case p.burner.Lit:
-			flame.OK, flame.Detail = false, "the torch is burning"
-		case p.burner.Leaking && slices.ContainsFunc(phases, func(phase mission.Phase) bool { return phase.Kind.NeedsGas() }):
-			flame.OK, flame.Detail, flame.Fix = false, "the main gas valve does not close", "Replace the valve, then restart the station."
-		}
-	}
-	joints := view.Check{Name: "joints", OK: true, Detail: "stowed", Fix: "Check the servos' power and cable, and arm.zero_count."}
-	angles, model := p.limb.reading.Angles, p.limb.model
-	const slack = 0.1 // radians past an end stop
-	switch {
-	case !p.limb.fresh:
-		joints.OK, joints.Detail = false, "no reading, or a servo reports a fault"
-	case slices.ContainsFunc([]int{0, 1, 2}, func(i int) bool { return angles[i] < model.Min[i]-slack || angles[i] > model.Max[i]+slack }):
-		joints.OK, joints.Detail = false, "outside their limits; check arm.zero_count"
-	case !p.limb.stowed():
-		joints.Detail = "not stowed; the arm folds before take-off"
-	}
-	return []view.Check{cabin, flame, joints}
 }

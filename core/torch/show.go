@@ -22,19 +22,23 @@ func (p *Payload) Show(t *task.Tick, snapshot *view.Snapshot) {
 	for i, point := range p.limb.model.Skeleton(angles) {
 		shown.Shape.SkeletonM[i] = [2]float64{point.X, -point.Z}
 	}
-	if _, shown.Lighting = p.Lighting(); shown.Lighting {
+	_, shown.Lighting = p.Lighting()
+	if shown.Lighting {
 		shown.CountdownS = max(0, LightingLimit.Seconds()-p.lighting.spentS)
 	} else if burner.Burning() {
 		shown.CountdownS = burner.BurnLeft()
 	}
 	snapshot.Torch = shown
-	if p.visit == nil {
-		return
+	if p.visit != nil {
+		snapshot.Target = p.showTarget(t, shown, tip)
 	}
-	snapshot.Target = view.Target{Kind: view.TargetTorch}
+}
+
+// showTarget adds the target torch to what is shown, and returns the fire point as the tip meets it.
+func (p *Payload) showTarget(t *task.Tick, shown *view.Torch, tip geom.Vec3) view.Target {
 	target, heading, seen := p.visit.guide.target(t, 0)
 	if !seen {
-		return
+		return view.Target{Kind: view.TargetTorch}
 	}
 	above := p.vehicle.Torch.GetFireAboveM
 	if p.lighting != nil {
@@ -45,7 +49,7 @@ func (p *Payload) Show(t *task.Tick, snapshot *view.Snapshot) {
 	shown.Seen, shown.Markers, shown.MarkerAgeS = true, p.eye.markers, (t.Now - p.eye.seenAt).Seconds()
 	shown.TargetForwardM, shown.TargetRightM, shown.TargetUpM = target.X, target.Y, -target.Z
 	shown.TargetYawDeg, shown.TipErrorM = geom.Degrees(geom.Wrap(heading-t.Vehicle().Attitude.Yaw())), miss.MaxAbs()
-	snapshot.Target = view.Target{
+	return view.Target{
 		Kind: view.TargetTorch, Seen: true, AgeS: shown.MarkerAgeS, Markers: shown.Markers,
 		ForwardM: miss.X, RightM: miss.Y, UpM: -miss.Z, HeadingDeg: shown.TargetYawDeg,
 	}
@@ -53,7 +57,7 @@ func (p *Payload) Show(t *task.Tick, snapshot *view.Snapshot) {
 
 func (p *Payload) armState() string {
 	switch {
-	case p.lighting != nil && (p.lighting.stage == closingIn || p.lighting.stage == burning):
+	case p.tracking():
 		return "tracking"
 	case p.limb.stowed():
 		return "stowed"

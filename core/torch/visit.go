@@ -16,9 +16,9 @@ type visit struct {
 	guide   guide
 
 	mean      sighting // of the last whole watch, or of the first so far
-	sum       sighting
+	sum       sighting // over the watch under way
 	sumS      float64
-	watched   bool
+	watched   bool // one whole watch is over
 	searching task.Streak
 	unfolding task.Streak
 	near      bool // the vehicle is within reach of the target, and must back off to leave
@@ -60,7 +60,10 @@ func (v *visit) watch(t *task.Tick) (seen bool) {
 		return false
 	}
 	vehicle := t.Vehicle()
-	now := sighting{vehicle.Position.Add(vehicle.Attitude.Apply(position)), geom.FromYaw(heading).Column(0), vehicle.Attitude.Column(2)}
+	now := sighting{
+		position: vehicle.Position.Add(vehicle.Attitude.Apply(position)),
+		forward:  geom.FromYaw(heading).Column(0), thrustAxis: vehicle.Attitude.Column(2),
+	}
 	v.sum, v.sumS = v.sum.plus(now, t.Dt), v.sumS+t.Dt
 	whole := v.sumS >= v.vehicle.Torch.WatchS
 	if whole || !v.watched {
@@ -94,11 +97,11 @@ func (v *visit) hoverPoint(above, back float64) geom.Vec3 {
 
 // arrive flies to where the target can be watched, and is done once it has been.
 func (v *visit) arrive(t *task.Tick, coupling geom.Vec3) task.Progress {
-	const giveUpS, lookFurtherS = 15, 4
+	const giveUpS, lookFurtherS, thereWithinM = 15, 4, 0.4
 	above := v.vehicle.Torch.GetFireAboveM
 	v.leaving = false
 	look := v.hoverPoint(above, lookFrom)
-	there := look.Sub(t.Vehicle().Position).Norm() < 0.4
+	there := look.Sub(t.Vehicle().Position).Norm() < thereWithinM
 	if (there || v.near || !t.Flying) && v.watch(t) {
 		v.near, v.searching = true, task.Streak{}
 		t.Pilot.Hover(v.hoverPoint(above, waitFrom), v.heading(), coupling)

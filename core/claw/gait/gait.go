@@ -94,14 +94,11 @@ func (m Model) Foot(leg Leg) (forward, depth float64) {
 // backward as a bird's does. For a place out of reach it returns false, and a
 // leg that points at it.
 func (m Model) Inverse(forward, depth float64) (Leg, bool) {
-	cosKnee := (forward*forward + depth*depth - m.Upper*m.Upper - m.Lower*m.Lower) / (2 * m.Upper * m.Lower)
-	if math.IsNaN(cosKnee) {
+	if math.IsNaN(forward + depth) {
 		return Leg{}, false
 	}
-	knee := math.Acos(geom.Clamp(cosKnee, -1, 1))
-	sin, cos := math.Sincos(knee)
-	hip := math.Atan2(forward, depth) - math.Atan2(m.Lower*sin, m.Upper+m.Lower*cos)
-	return Leg{Hip: hip, Knee: knee}, math.Abs(cosKnee) <= 1
+	hip, knee, reached := geom.TwoLinks(m.Upper, m.Lower, depth, forward)
+	return Leg{Hip: hip, Knee: knee}, reached
 }
 
 // Stand returns both legs with their feet straight below the hips.

@@ -117,16 +117,8 @@ func (m Model) Inverse(tip geom.Vec3) (Joints, bool) {
 	// The third link and the torch move as one straight forearm from elbow to tip.
 	sin, cos := math.Sincos(m.Bend)
 	along, across := m.Lengths[2]+m.Lengths[3]*cos, m.Lengths[3]*sin
-	upper, forearm := m.Lengths[1], math.Hypot(along, across)
-	cosFold := (ahead*ahead + rise*rise - upper*upper - forearm*forearm) / (2 * upper * forearm)
-	fold := math.Acos(geom.Clamp(cosFold, -1, 1))
-
-	exact := Joints{
-		roll,
-		geom.Wrap(math.Atan2(rise, ahead) - math.Atan2(forearm*math.Sin(fold), upper+forearm*math.Cos(fold))),
-		fold - math.Atan2(across, along),
-	}
-	q := m.withinLimits(exact)
+	shoulder, fold, _ := geom.TwoLinks(m.Lengths[1], math.Hypot(along, across), ahead, rise)
+	q := m.withinLimits(Joints{roll, geom.Wrap(shoulder), fold - math.Atan2(across, along)})
 	return q, m.Tip(q).Sub(tip).Norm() < 1e-6
 }
 

@@ -76,6 +76,14 @@ func (p PointMass) carry(offset, turn, turnRate geom.Vec3) PointMass {
 	return p
 }
 
+// Moment returns [Inertia.Moment] alone.
+func (m Model) Moment(q Joints) (moment geom.Vec3) {
+	for _, p := range m.Masses(q, Joints{}, Joints{}) {
+		moment = moment.AddScaled(p.Position, p.Mass)
+	}
+	return moment
+}
+
 // Inertia returns the arm's exact inertia. It does not allocate.
 func (m Model) Inertia(q, rate, acceleration Joints) Inertia {
 	var sum Inertia

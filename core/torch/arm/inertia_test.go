@@ -115,7 +115,7 @@ func TestPaperInertiaLumpsTheSpin(t *testing.T) {
 	m := paper()
 	start, rate := geom.V(0.2, -1.6, 1.1), geom.V(0.9, -0.7, 1.2)
 	joints := func(t float64) Joints { return start.AddScaled(rate, t).Array() }
-	centre := func(t float64) geom.Vec3 { return m.Inertia(joints(t), Joints{}, Joints{}).Moment.Scale(1.0 / 5) }
+	centre := func(t float64) geom.Vec3 { return m.Moment(joints(t)).Scale(1.0 / 5) }
 	spin := func(t float64) geom.Vec3 { return centre(t).Cross(derivative(centre)(t)).Scale(5) }
 
 	lumped := m.PaperInertia(joints(0), rate.Array())
