@@ -86,9 +86,7 @@ func (v *visit) hoverPoint(above, back float64) geom.Vec3 {
 	attitude := geom.FromYaw(v.heading())
 	if !v.vehicle.Control.Paper() {
 		// Leaning into a strong wind moves the work point by a hand's breadth.
-		down := v.mean.thrustAxis.Unit()
-		right := down.Cross(attitude.Column(0)).Unit()
-		attitude = geom.FromColumns(right.Cross(down), right, down)
+		attitude = geom.FromDown(v.mean.thrustAxis.Unit(), attitude.Column(0))
 	}
 	reach := v.vehicle.Arm.WorkPointM.Vec().Add(geom.Down(above))
 	reach = reach.AddScaled(reach.Sub(v.vehicle.TorchCamera.PositionM.Vec()).Unit(), back)
