@@ -23,59 +23,78 @@ const (
 type keysPaused struct{}
 
 // burst is the keys that have arrived together. Not every terminal brackets a
-// paste, so a burst counts as keys only if it is one harmless command.
-// Its order waits for the burst's end, and anything more makes it text.
+// paste, so a burst counts as keys only if it is one harmless command, with any
+// keys that only look. The command waits for the burst's end, and anything more makes it text.
 type burst struct {
-	keys    int
-	lastKey time.Time
-	latest  string // the name of that key
-	spent   bool   // it has given its command, or has had a key that means nothing
-	text    bool
-	waiting []view.Request
+	keys     int
+	latest   string // the name of the last key
+	latestAt time.Time
+	mixed    bool // it is more than one key, pressed or held
+	spent    bool // it has given its command, or has had a key that means nothing
+	text     bool
+
+	waiting []func() // what its end will do
+	grave   bool     // some of that needs a key of its own
+	leaves  bool     // and then the console leaves
 }
 
-// arrived adds a key to the burst, and returns the timer that ends it.
-func (m *model) arrived() tea.Cmd {
-	b := &m.watch.burst
+// lookingKeys move about the screens, and are no letters.
+var lookingKeys = []string{"esc", "tab", "shift+tab", "up", "down", "left", "right", "pgup", "pgdown", "home", "end"}
+
+// arrived adds a key to the burst, which becomes text if the key may not act. It returns the timer that ends the burst.
+func (m *model) arrived(key string) tea.Cmd {
+	b := &m.burst
+	b.text = b.text || m.now.Before(m.pasteEnds) || !b.admits(key)
+	b.mixed = b.mixed || b.keys > 0 && key != b.latest
 	b.keys++
-	b.lastKey = m.now
-	b.text = b.text || m.now.Before(m.watch.pasteEnds)
+	b.latest, b.latestAt = key, m.now
 	return tea.Tick(burstGap, func(time.Time) tea.Msg { return keysPaused{} })
 }
 
-// admits reports whether a key may act, and makes the burst text if it may not.
+// admits reports whether a key may follow those so far.
 func (b *burst) admits(key string) bool {
+	if b.leaves { // a script may end its line
+		return key == "q" || key == "enter" || key == "ctrl+j"
+	}
 	_, opensPage := screen.PageAt(key)
-	looks := opensPage || key == "esc" || key == "tab" || key == "up" || key == "down" || (key == "j" || key == "k") && b.waiting == nil
-	leaves := key == "q" && b.waiting != nil
-	comesDown := (key == "l" || key == "r") && b.keys == 2 && stops(directKeys[b.latest])
+	looks := opensPage || slices.Contains(lookingKeys, key) || (key == "j" || key == "k") && b.waiting == nil
+	comesDown := (key == "l" || key == "r") && b.keys == 1 && stops(directKeys[b.latest])
 	held := key == b.latest && (b.waiting == nil || key == "enter") // the repeat guard will swallow it
-	b.text = b.text || b.spent && !looks && !leaves && !comesDown && !held
-	b.latest = key
-	return !b.text
+	return !b.spent || looks || key == "q" || comesDown || held
+}
+
+// afterBurst does something once its key has proved not to be text.
+func (m *model) afterBurst(do func()) {
+	b := &m.burst
+	if b.keys == 0 {
+		do()
+		return
+	}
+	b.spent, b.waiting = true, append(b.waiting, do)
 }
 
 // order sends a request when its burst ends. Holding and closing the gas never wait.
 func (m *model) order(request view.Request) {
-	b := &m.watch.burst
-	if b.keys == 0 {
+	b := &m.burst
+	if stops(request.Verb) {
+		b.spend()
 		m.send(request)
 		return
 	}
-	b.spent = true
-	if stops(request.Verb) {
-		m.send(request)
-	} else {
-		b.waiting = append(b.waiting, request)
-	}
+	b.grave = b.grave || b.keys > 0 && needsOwnKey(request)
+	m.afterBurst(func() { m.send(request) })
 }
+
+// spend lets no further command into the burst. A key that the repeat guard held back acts outside any.
+func (b *burst) spend() { b.spent = b.keys > 0 }
 
 func stops(verb view.Verb) bool { return verb == view.Hold || verb == view.GasOff }
 
-// needsOwnKey reports whether a request may start motors, release a load or
-// open gas, and so must not come in company. The motor stop has its word instead.
+// needsOwnKey reports whether a request may start motors, steer, release a load
+// or open gas, and so must not come in company. The motor stop has its word instead.
 func needsOwnKey(request view.Request) bool {
-	return request.Verb == view.Next || request.Verb == view.Auto || request.Confirmed && request.Verb != view.StopMotors
+	verb := request.Verb
+	return verb == view.Next || verb == view.Auto || verb == view.Nudge || request.Confirmed && verb != view.StopMotors
 }
 
 // hasty reports whether an answer came with its question, as in a paste, and
@@ -84,34 +103,39 @@ func (m *model) hasty(key string) bool {
 	if m.prompt.paused && m.now.Sub(m.prompt.openedAt) >= humanMoment {
 		return false
 	}
-	m.watch.burst.spent = m.watch.burst.keys > 0
+	m.burst.spend()
 	m.notify(screen.Notice{Failed: true, Title: "TOO SOON", Text: key + " came with the question, as in a paste; press it again"})
 	return true
 }
 
-func (m *model) onKeysPaused() {
-	if m.now.Sub(m.watch.burst.lastKey) >= burstGap {
-		m.endBurst()
+func (m *model) onKeysPaused() tea.Cmd {
+	if m.now.Sub(m.burst.latestAt) < burstGap {
+		return nil
 	}
+	return m.endBurst()
 }
 
-// endBurst sends what the burst asked for, unless it was text.
-func (m *model) endBurst() {
-	b := m.watch.burst
-	m.watch.burst = burst{}
+// endBurst does what the burst asked for, unless it was text.
+func (m *model) endBurst() tea.Cmd {
+	b := m.burst
+	m.burst = burst{}
 	if m.prompt != nil {
 		m.prompt.paused = true
 	}
-	if !b.text && (b.keys == 1 || !slices.ContainsFunc(b.waiting, needsOwnKey)) {
-		for _, request := range b.waiting {
-			m.send(request)
+	if b.text || b.grave && b.mixed {
+		if b.keys > 1 {
+			m.pasteEnds = m.now.Add(pasteTail)
 		}
-		return
+		m.ignorePaste()
+		return nil
 	}
-	if b.keys > 1 {
-		m.watch.pasteEnds = m.now.Add(pasteTail)
+	for _, do := range b.waiting {
+		do()
 	}
-	m.ignorePaste()
+	if b.leaves {
+		return tea.Quit
+	}
+	return nil
 }
 
 // onPaste takes a bracketed paste into a note, a search or a value. Anywhere else it only cancels a prompt.

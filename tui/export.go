@@ -27,7 +27,7 @@ func (m *model) askExport() {
 		question := screen.Prompt{Kind: screen.Choice, Title: "EXPORT", Question: run.Name + " as:", Options: logs.Formats()}
 		m.askAside(question, func(format string) { m.startExport(run.Name, format) })
 	default:
-		m.startExport(cmp.Or(m.state.Snapshot.Run, logs.Latest), "csv")
+		m.afterBurst(func() { m.startExport(cmp.Or(m.state.Snapshot.Run, logs.Latest), "csv") })
 	}
 }
 

@@ -130,6 +130,18 @@ func TestAParkedScreenIsQuietYetCurrent(t *testing.T) {
 	})
 }
 
+func TestAScreenAndLeavingMayShareAPacket(t *testing.T) {
+	inField(t, radio, func(f *field) {
+		time.Sleep(2 * time.Second)
+		f.press("7q")
+		select {
+		case <-f.ended:
+		case <-time.After(2 * lingerLimit):
+			t.Errorf("the console stays:\n%s", f.screen())
+		}
+	})
+}
+
 func TestLeavingWaitsForTheTerminalsLastAnswer(t *testing.T) {
 	inField(t, radio, func(f *field) {
 		f.fly()

@@ -23,23 +23,23 @@ var confirmedKeys = map[string]view.Verb{
 func (m *model) onKey(press tea.KeyPressMsg) tea.Cmd {
 	key := press.String()
 	if key == "ctrl+k" { // no text holds it, so nothing that came before may block it
-		m.watch.burst, m.watch.pasteEnds = burst{}, m.now
+		m.burst, m.pasteEnds = burst{}, m.now
 	}
-	timer := m.arrived()
-	admitted := m.watch.burst.admits(key)
-	if key == "q" && m.prompt == nil && m.now.Sub(m.archive.leftAt) < repeatDelay { // held, from closing a replay
-		m.archive.leftAt = m.now
-		return timer
-	}
+	timer := m.arrived(key)
 	switch {
-	case key == "ctrl+c" || key == "q" && m.prompt == nil && admitted && !m.replayingLive():
+	case key == "ctrl+c":
 		m.endBurst()
 		return tea.Quit
-	case !admitted:
+	case m.burst.text:
 		// Keys mashed in a fright look like text too.
 		if verb := directKeys[key]; stops(verb) && !m.state.WatchOnly && m.repeats.press(key, m.now) {
 			m.send(view.Request{Verb: verb})
 		}
+	case m.burst.leaves:
+	case key == "q" && m.prompt == nil && m.now.Sub(m.archive.leftAt) < repeatDelay: // held, from closing a replay
+		m.archive.leftAt = m.now
+	case key == "q" && m.prompt == nil && !m.replayingLive():
+		m.burst.leaves = true
 	case key == "ctrl+k" && !m.state.WatchOnly:
 		m.repeats = repeatGuard{}
 		m.closeReplay()
@@ -56,7 +56,7 @@ func (m *model) onKey(press tea.KeyPressMsg) tea.Cmd {
 	case m.repeats.press(key, m.now):
 		m.act(key)
 	default:
-		m.watch.burst.spent = true
+		m.burst.spent = true
 	}
 	return timer
 }
@@ -87,8 +87,8 @@ func (m *model) act(key string) {
 		m.answer(key)
 	}
 	// A key that leaves no prompt open has finished its command, or meant nothing.
-	if b := &m.watch.burst; m.prompt == nil && b.keys > 0 {
-		b.spent = true
+	if m.prompt == nil {
+		m.burst.spend()
 	}
 }
 

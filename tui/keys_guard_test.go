@@ -148,13 +148,62 @@ func TestAHeldKeyThatALinkBunchesUpBlocksNothing(t *testing.T) {
 	})
 }
 
-func TestHarmlessKeysMayComeTogether(t *testing.T) {
-	for keys, want := range map[string]string{"mok\n": "mark:ok", "zz z": "hold", " l": "hold land"} {
-		story(t, nil, func(o operator) {
-			o.pour(keys)
-			o.sent(strings.Fields(want)...)
+func TestKeysThatComeTogether(t *testing.T) {
+	for _, c := range []struct {
+		keys, sent, shows string
+		leaves            bool
+	}{
+		{keys: "m o k enter", sent: "mark:ok"},
+		{keys: "space l", sent: "hold land"},
+		{keys: "l pgdown left 8", sent: "land", shows: "[8 Map]"},
+		{keys: "7 j right", shows: "▸ drop"},
+		{keys: "7 q", leaves: true},
+		{keys: "7 j q", leaves: true},
+		{keys: "space q", sent: "hold", leaves: true},
+		{keys: "l q enter", sent: "land", leaves: true},
+		{keys: "q q q", leaves: true},
+		{keys: "z z space z", sent: "hold", shows: "IGNORED"},
+		{keys: "q u i t", shows: "IGNORED"},
+		{keys: "q 1", shows: "IGNORED"},
+		{keys: "q x", sent: "gas-off", shows: "IGNORED"},
+		{keys: "n q", shows: "IGNORED"},
+		{keys: "v +", shows: "IGNORED"},
+	} {
+		t.Run(c.keys, func(t *testing.T) {
+			story(t, nil, func(o operator) {
+				o.show(fake.Busy())
+				if leaves := o.together(c.keys); leaves != c.leaves {
+					o.Errorf("leaving is %t", leaves)
+				}
+				o.sent(strings.Fields(c.sent)...)
+				o.sees(c.shows)
+			})
 		})
 	}
+}
+
+func TestOnlyAKeyThatComesAloneSteers(t *testing.T) {
+	for _, c := range []struct{ mode, keys, sent string }{
+		{"v", "up up up", "nudge"}, {"v", "right right", "nudge"}, {"3 enter y", "left left", "jog!:shoulder"},
+		{"v", "- 1", ""}, {"v", "up left", ""}, {"3 enter y", "left right", ""},
+	} {
+		t.Run(c.keys, func(t *testing.T) {
+			story(t, nil, func(o operator) {
+				o.show(fake.Busy())
+				o.press(c.mode)
+				o.together(c.keys)
+				o.sent(strings.Fields(c.sent)...)
+			})
+		})
+	}
+}
+
+func TestAPastedWordStartsNoExport(t *testing.T) {
+	story(t, nil, func(o operator) {
+		o.pour("echo")
+		o.wait(time.Second)
+		o.sees("IGNORED")
+	})
 }
 
 func TestAnAnswerThatCameWithItsQuestionCanBeGivenAgain(t *testing.T) {

@@ -58,7 +58,7 @@ func TestLeavingKeys(t *testing.T) {
 	for _, keys := range [][2]string{{"", "q"}, {"", "ctrl+c"}, {"a", "ctrl+c"}, {"m", "ctrl+c"}} {
 		story(t, nil, func(o operator) {
 			o.press(keys[0])
-			if cmd := o.event(keyPress(keys[1])); cmd == nil || cmd() != tea.Quit() {
+			if !o.together(keys[1]) {
 				o.Errorf("%q does not leave", keys)
 			}
 		})

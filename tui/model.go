@@ -41,8 +41,11 @@ type model struct {
 	archive  *archive
 	presence presence
 	frames   frames
-	repeats  repeatGuard
 	watch    watch
+
+	repeats   repeatGuard
+	burst     burst
+	pasteEnds time.Time // until when keys count as the rest of a paste
 
 	state      screen.State
 	advancedAt time.Time // when the station's time last changed
@@ -130,7 +133,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		cmd = m.onKey(msg)
 	case keysPaused:
 		m.frames.owed = true
-		m.onKeysPaused()
+		cmd = m.onKeysPaused()
 	case tea.PasteMsg:
 		m.frames.stir(m.now)
 		m.onPaste(msg.Content)

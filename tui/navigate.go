@@ -58,7 +58,7 @@ func (m *model) navigate(key string) bool {
 	}
 	m.state.Place = s.Clamped().Place
 	if key == "j" || key == "k" || key == "f" { // letters may begin a word
-		m.watch.burst.spent = true
+		m.burst.spent = true
 	}
 	return true
 }

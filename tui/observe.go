@@ -2,21 +2,18 @@ package tui
 
 import (
 	"slices"
-	"time"
 
 	"falconer/core/device"
 	"falconer/core/view"
 	"falconer/tui/screen"
 )
 
-// watch is what a console remembers of earlier snapshots and keys.
+// watch is what a console remembers of earlier snapshots.
 type watch struct {
+	last   *view.Snapshot
+	silent bool
 	// bell asks for the terminal's bell. Whoever rings it clears it.
-	bell      bool
-	last      *view.Snapshot
-	silent    bool
-	burst     burst
-	pasteEnds time.Time // until when keys count as the rest of a paste
+	bell bool
 }
 
 // observe takes in the latest snapshot.

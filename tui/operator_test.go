@@ -50,7 +50,7 @@ func (o operator) event(msg tea.Msg) tea.Cmd {
 
 var namedKeys = map[string]rune{
 	"enter": tea.KeyEnter, "esc": tea.KeyEscape, "space": tea.KeySpace, "backspace": tea.KeyBackspace,
-	"up": tea.KeyUp, "down": tea.KeyDown, "right": tea.KeyRight,
+	"up": tea.KeyUp, "down": tea.KeyDown, "left": tea.KeyLeft, "right": tea.KeyRight, "tab": tea.KeyTab, "pgdown": tea.KeyPgDown,
 }
 
 func keyPress(name string) tea.KeyPressMsg {
@@ -73,6 +73,18 @@ func (o operator) press(keys string) {
 		time.Sleep(burstGap)
 		o.event(keysPaused{})
 	}
+}
+
+// together sends the named keys as one burst, and reports whether the console then leaves.
+func (o operator) together(keys string) (leaves bool) {
+	var commands []tea.Cmd
+	for name := range strings.FieldsSeq(keys) {
+		_, command := o.model.Update(keyPress(name))
+		commands = append(commands, command)
+	}
+	time.Sleep(burstGap)
+	commands = append(commands, o.event(keysPaused{}))
+	return slices.ContainsFunc(commands, func(command tea.Cmd) bool { return command != nil && command() == tea.Quit() })
 }
 
 // wait lets time pass with the console ticking.

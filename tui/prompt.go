@@ -56,7 +56,7 @@ func (m *model) ask(shown screen.Prompt, request view.Request) {
 	m.state.Notice = nil
 	m.prompt = &prompt{
 		Prompt: shown, request: request, ends: m.now.Add(promptLife), occasion: occasionOf(m.state.Snapshot),
-		openedAt: m.now, paused: m.watch.burst.keys == 0,
+		openedAt: m.now, paused: m.burst.keys == 0,
 	}
 }
 

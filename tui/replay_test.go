@@ -209,7 +209,7 @@ func TestNoReplayStartsInFlight(t *testing.T) {
 func TestAHeldKeyLeavesTheReplayAndNotTheConsole(t *testing.T) {
 	inAReplay(t, func(o operator) {
 		for range 3 {
-			if o.event(keyPress("q"))() == tea.Quit() {
+			if o.together("q") {
 				o.Fatal("the console left")
 			}
 		}
@@ -264,7 +264,7 @@ func TestOldAndCutLogsReplayWithNoStation(t *testing.T) {
 			o.press("> > > > >")
 			o.wait(2 * time.Second)
 			o.sees("REPLAY", "no vehicle", "end", want)
-			if o.event(keyPress("q"))() != tea.Quit() {
+			if !o.together("q") {
 				t.Error("q does not leave")
 			}
 		})
@@ -286,7 +286,7 @@ func BenchmarkSeekInAnHour(b *testing.B) {
 	player.paused, m.state.Page = true, screen.Map
 	var worst time.Duration
 	for at := time.Duration(0); b.Loop(); at += 1237 * time.Second {
-		player.at, m.watch.burst, began = time.Minute+at%(59*time.Minute), burst{}, time.Now()
+		player.at, m.burst, began = time.Minute+at%(59*time.Minute), burst{}, time.Now()
 		player.shown.at = player.at // so that the key's seek, backward, is the only one
 		m.Update(tea.KeyPressMsg{Code: tea.KeyLeft})
 		m.archive.seek.worker.Wait()

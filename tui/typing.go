@@ -77,7 +77,7 @@ func (m *model) enter() {
 	default:
 		m.refuse(view.StopMotors, "the word is "+screen.StopWord+"; press ctrl+k to try again")
 	}
-	m.watch.burst.spent = m.prompt == nil
+	m.burst.spent = m.prompt == nil
 }
 
 // tunable returns the setting that a request would tune. An autopilot's parameter has no bounds, and steps by one.
