@@ -31,8 +31,10 @@ const (
 	maxUnwritten = 16
 
 	// Without wrapping, a character that the terminal draws too wide spoils no other row.
-	enter = ansi.SetModeAltScreenSaveCursor + ansi.ResetModeTextCursorEnable + ansi.SetModeBracketedPaste + ansi.ResetModeAutoWrap + ansi.ResetStyle
-	leave = ansi.ResetStyle + ansi.SetModeAutoWrap + ansi.ResetModeBracketedPaste + ansi.SetModeTextCursorEnable + ansi.ResetModeAltScreenSaveCursor
+	enter = ansi.SetModeAltScreenSaveCursor + ansi.ResetModeTextCursorEnable + ansi.SetModeBracketedPaste +
+		ansi.ResetModeAutoWrap + ansi.ResetStyle
+	leave = ansi.ResetStyle + ansi.SetModeAutoWrap + ansi.ResetModeBracketedPaste +
+		ansi.SetModeTextCursorEnable + ansi.ResetModeAltScreenSaveCursor
 )
 
 // Frame is one picture.
@@ -59,7 +61,9 @@ type Display struct {
 
 // Open takes over the terminal's screen until [Display.Close].
 func Open(terminal Terminal, width, height int, now time.Time) *Display {
-	d := &Display{terminal: terminal, painter: newPainter(terminal), openedAt: now, drainedAt: now, writes: make(chan []byte, maxUnwritten)}
+	d := &Display{
+		terminal: terminal, painter: newPainter(terminal), openedAt: now, drainedAt: now, writes: make(chan []byte, maxUnwritten),
+	}
 	d.writer.Go(func() {
 		for data := range d.writes {
 			_, _ = terminal.Output.Write(data) // a terminal that has gone ends its console by other means
@@ -77,6 +81,11 @@ func Open(terminal Terminal, width, height int, now time.Time) *Display {
 func (d *Display) Close() {
 	close(d.writes)
 	d.writer.Wait()
+}
+
+// Say prints a line of plain text once the display is closed.
+func (d *Display) Say(line string) {
+	_, _ = io.WriteString(d.terminal.Output, line+"\r\n") // the terminal is still raw
 }
 
 // Resize has the next frame drawn afresh.
@@ -162,7 +171,8 @@ func (d *Display) Paint(frame Frame, now time.Time) (whole bool) {
 	for len(others) > 0 && (mute || d.Ready(now, false)) {
 		// At least one row goes, or a restless header would starve the rest.
 		d.painter.paint(others[0])
-		if others = others[1:]; d.painter.size() >= chunk {
+		others = others[1:]
+		if d.painter.size() >= chunk {
 			d.flush(now, frame.TimeS)
 		}
 	}
@@ -172,7 +182,7 @@ func (d *Display) Paint(frame Frame, now time.Time) (whole bool) {
 	return len(others) == 0
 }
 
-// Prod repeats the latest query if nothing has been written for long.
+// Prod repeats the latest query if nothing has been written for long, in case its answer was lost.
 func (d *Display) Prod(now time.Time) {
 	if d.Awaiting() && now.Sub(d.wroteAt) >= repeatPeriod && d.unwritten.Load() == 0 {
 		d.painter.query(d.pacer.last.column)

@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"falconer/tui/layout"
 )
 
 // cell is one place on the screen. The second half of a wide character has no text.
@@ -17,13 +19,16 @@ type cell struct {
 
 var blank = cell{text: " "}
 
+// unknownRow is where the cursor is after a sequence that may have left it anywhere.
+const unknownRow = -1
+
 // encoder writes the difference between two versions of a row in few bytes. It
 // keeps no cells between rows, and makes no garbage.
 type encoder struct {
 	out           []byte
 	pens          pens
 	pen           pen
-	x, y          int  // of the cursor; y is negative when unknown
+	x, y          int  // of the cursor
 	erases        bool // the terminal can erase characters
 	shown, wanted []cell
 }
@@ -47,8 +52,8 @@ func (e *encoder) control(final byte, numbers ...int) {
 }
 
 // clear starts again from an empty screen.
-func (e *encoder) clear(width int) {
-	e.shown, e.wanted, e.y = make([]cell, width), make([]cell, width), -1
+func (e *encoder) clear() {
+	e.y = unknownRow
 	e.use(0)
 	e.write(ansi.EraseEntireScreen)
 }
@@ -62,7 +67,7 @@ func (e *encoder) scroll(top, bottom, by int) {
 		e.write(ansi.Index)
 	}
 	e.control('r')
-	e.y = -1
+	e.y = unknownRow
 }
 
 // replace turns the row that is shown into the one that is wanted.
@@ -99,11 +104,13 @@ func (e *encoder) stained(x int) (count int) {
 func (e *encoder) put() {
 	e.useFor(e.wanted[e.x])
 	e.write(e.wanted[e.x].text)
-	for e.x++; e.x < len(e.wanted) && e.wanted[e.x].text == ""; {
+	e.x++
+	for e.x < len(e.wanted) && e.wanted[e.x].text == "" {
 		e.x++
 	}
 }
 
+// suits reports whether the cell would look right in the present pen.
 func (e *encoder) suits(c cell) bool {
 	return c.pen == e.pen || c == blank && !e.pens.marksSpaces(e.pen)
 }
@@ -138,7 +145,8 @@ func (e *encoder) cheapToRepeat(cells []cell) bool {
 	const moveBytes = 4
 	size := 0
 	for _, c := range cells {
-		if size += len(c.text); size >= moveBytes || !e.suits(c) {
+		size += len(c.text)
+		if size >= moveBytes || !e.suits(c) {
 			return false
 		}
 	}
@@ -182,15 +190,13 @@ func (e *encoder) split(row string, cells []cell) {
 
 // firstCharacter searches for a grapheme cluster only where there could be one, since that is slow.
 func firstCharacter(row string) (text string, width int) {
-	simple := func(r rune) bool { return r >= ' ' && r <= '~' || r >= '\u2500' && r <= '\u257f' || isBraille(r) }
 	first, size := utf8.DecodeRuneInString(row)
-	if next, _ := utf8.DecodeRuneInString(row[size:]); simple(first) && (simple(next) || next == ansi.ESC) {
+	next, _ := utf8.DecodeRuneInString(row[size:])
+	if layout.OneCell(first) && (layout.OneCell(next) || next == ansi.ESC) {
 		return row[:size], 1
 	}
 	return ansi.FirstGraphemeCluster(row, ansi.GraphemeWidth)
 }
-
-func isBraille(r rune) bool { return r >= '\u2800' && r <= '\u28ff' }
 
 // take returns what has been encoded since the last call.
 func (e *encoder) take() []byte {

@@ -35,17 +35,18 @@ type pacer struct {
 	last           query   // the latest asked
 	confirmed      query   // the latest answered
 	answeredAt     time.Time
-	resumedAt      time.Time // when the latest outage ended
-	repeats        int       // of queries, whose answers may come twice
-	sent           int
-	rate, proven   float64 // bytes a second: the present one, and the best since the link was last full
-	base, lastTrip time.Duration
+	resumedAt      time.Time     // when the latest outage ended
+	repeats        int           // of queries, whose answers may come twice
+	sent           int           // bytes
+	rate, proven   float64       // bytes a second: the present one, and the best since the link was last full
+	base, lastTrip time.Duration // round trips: the shortest, and the latest
 }
 
 func (p *pacer) answers() bool { return !p.answeredAt.IsZero() }
 
 func (p *pacer) inFlight() int { return p.sent - p.confirmed.through }
 
+// window is how many bytes may be in flight.
 func (p *pacer) window() int {
 	if !p.answers() {
 		return firstWindow
@@ -68,8 +69,12 @@ func (p *pacer) silence(now time.Time) time.Duration {
 // room reports whether another chunk may go. An overdue answer stops the flow
 // whatever the window, in case a fast link has just turned slow.
 func (p *pacer) room(now time.Time) bool {
+	const keptForKeys = 2 // queries, so that a key or an alarm can show at once
+	if len(p.pending) == 0 {
+		return true
+	}
 	overdue := p.answers() && p.silence(now) > p.base+2*queueTime
-	return len(p.pending) == 0 || len(p.pending) < maxPending-2 && !overdue && p.inFlight()+p.chunk() <= p.window()
+	return !overdue && len(p.pending) < maxPending-keptForKeys && p.inFlight()+p.chunk() <= p.window()
 }
 
 // nextColumn numbers a query. It skips the first column, where a terminal that
@@ -101,8 +106,12 @@ func (p *pacer) answer(column int, now time.Time) {
 	p.pending, p.confirmed, p.answeredAt = p.pending[i+1:], answered, now
 }
 
+// measure revises the link's rate and its shortest round trip by an answer.
 func (p *pacer) measure(q query, now time.Time) {
-	const least = 50 * time.Microsecond
+	const (
+		least                 = 50 * time.Microsecond // keeps the rates finite
+		recovery, afterOutage = 1.1, 0.9              // factors of the rate
+	)
 	trip, gap := max(now.Sub(q.at), least), max(now.Sub(p.answeredAt), least)
 	rate := float64(q.inFlight) / trip.Seconds()
 	p.lastTrip = trip
@@ -119,9 +128,9 @@ func (p *pacer) measure(q query, now time.Time) {
 		p.rate, p.proven = rate, max(p.proven, rate)
 	case trip <= p.base+queueTime:
 		// There was too little to send for the link's rate to show.
-		p.rate = min(p.rate*1.1, p.proven)
+		p.rate = min(p.rate*recovery, p.proven)
 	case gap > StallLimit:
-		p.rate, p.resumedAt = p.rate*0.9, now
+		p.rate, p.resumedAt = p.rate*afterOutage, now
 	case q.at.Before(p.resumedAt):
 		// It waited out an outage, which says nothing of the rate.
 	case p.window() == leastWindow:
@@ -134,9 +143,9 @@ func (p *pacer) measure(q query, now time.Time) {
 // slow lowers the rate to what a late answer showed. With little in flight a
 // hiccup may be to blame, so the step is small and can be taken back.
 func (p *pacer) slow(rate float64, inFlight int) {
-	const convincingBytes = 1000
+	const convincingBytes, smallStep = 1000, 0.7
 	if inFlight < convincingBytes {
-		p.rate = min(p.rate, max(rate, p.rate*0.7))
+		p.rate = min(p.rate, max(rate, p.rate*smallStep))
 		return
 	}
 	p.rate = min(p.rate, rate)

@@ -16,6 +16,7 @@ const blankLead = 200 * time.Millisecond
 type painter struct {
 	encoder
 	rows               []row
+	resized            bool      // the screen is to be cleared with the next frame
 	wantedAt, filledAt time.Time // of the latest frame, and of the latest first drawing of a row
 }
 
@@ -28,15 +29,20 @@ func (r row) differs() bool { return r.wanted != r.sent }
 
 func newPainter(terminal Terminal) *painter { return &painter{encoder: newEncoder(terminal)} }
 
-// resize starts again from an empty screen.
+// resize has the next frame start from an empty screen. Until then the old
+// picture stays, since it may say that the link has stalled.
 func (p *painter) resize(width, height int) {
-	p.rows = make([]row, height)
-	p.clear(width)
+	p.rows, p.resized = make([]row, height), true
+	p.shown, p.wanted = make([]cell, width), make([]cell, width)
 }
 
 // want takes a new frame, and returns the rows that differ from it: those that
 // cannot wait, and the others from the one that has waited longest.
 func (p *painter) want(frame Frame, now time.Time) (urgent, others []int) {
+	if p.resized {
+		p.resized = false
+		p.clear()
+	}
 	p.wantedAt = now
 	for y, text := range frame.Rows[:min(len(frame.Rows), len(p.rows))] {
 		r, edge := &p.rows[y], y < frame.Head || y >= len(frame.Rows)-frame.Foot
@@ -46,9 +52,12 @@ func (p *painter) want(frame Frame, now time.Time) (urgent, others []int) {
 		if !r.differs() {
 			r.since = now
 		}
-		if r.wanted = text; r.differs() && edge {
+		r.wanted = text
+		switch {
+		case !r.differs():
+		case edge:
 			urgent = append(urgent, y)
-		} else if r.differs() {
+		default:
 			others = append(others, y)
 		}
 	}
@@ -56,6 +65,7 @@ func (p *painter) want(frame Frame, now time.Time) (urgent, others []int) {
 	return urgent, others
 }
 
+// turn is the time by which a row ranks in the queue.
 func (p *painter) turn(y int) time.Time {
 	if p.rows[y].sent == "" {
 		return p.filledAt.Add(-blankLead)
@@ -70,7 +80,8 @@ func (p *painter) paint(y int) {
 		last = y + count + by - 1
 		p.scroll(y, last, by)
 		for i := y; i <= last; i++ {
-			if p.rows[i].sent = ""; i+by <= last {
+			p.rows[i].sent = ""
+			if i+by <= last {
 				p.rows[i].sent = p.rows[i+by].sent
 			}
 		}
@@ -116,7 +127,7 @@ func (p *painter) longestWait(now time.Time) (longest time.Duration) {
 func (p *painter) query(column int) {
 	p.place(column, min(1, len(p.rows)-1))
 	p.write(ansi.RequestCursorPositionReport)
-	p.y = -1 // a narrow window stops the cursor short
+	p.y = unknownRow // a narrow window stops the cursor short
 }
 
 // size is that of what has been encoded and not yet taken.

@@ -9,7 +9,8 @@ import (
 
 // asciiSigns stand in for the console's own signs, cell for cell.
 var asciiSigns = map[rune]byte{
-	'─': '-', '│': '|', '┃': '|', '╭': '+', '╮': '+', '╰': '+', '╯': '+', '├': '+', '┤': '+', '┬': '+', '┴': '+', '┼': '+',
+	'─': '-', '│': '|', '┃': '|', '╭': '+', '╮': '+', '╰': '+', '╯': '+',
+	'├': '+', '┤': '+', '┬': '+', '┴': '+', '┼': '+',
 	'✓': '+', '✗': 'X', '▶': '>', '▷': '=', '▸': '>', '●': '*', '■': '#', '·': '.', '…': '~', '▁': '_', '‼': '#',
 	'↑': '^', '↓': 'v', '←': '<', '→': '>', '≥': '>', '×': 'x', '°': 'd', '²': '2', 'Ø': 'D',
 }
@@ -27,8 +28,8 @@ func ASCII(text string) string {
 			out = append(out, byte(r))
 		case known:
 			out = append(out, sign)
-		case r >= '\u2800' && r <= '\u28ff':
-			out = append(out, asciiDots(uint8(r-'\u2800')))
+		case isBraille(r):
+			out = append(out, asciiDots(uint8(r-emptyBraille)))
 		default:
 			cluster, width := ansi.FirstGraphemeCluster(text, ansi.GraphemeWidth)
 			out, size = append(out, repeat("_", width)...), len(cluster)

@@ -9,16 +9,25 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
+// OneCell reports whether a character is sure to fill one cell by itself. Most rows hold
+// only these, and need no search for grapheme clusters, which would be a third of a frame's cost.
+func OneCell(r rune) bool { return r >= ' ' && r <= '~' || r == '°' || isBorder(r) || isBraille(r) }
+
+// emptyBraille has no dots. The other 255 patterns follow it.
+const emptyBraille = '\u2800'
+
+func isBraille(r rune) bool { return r >= emptyBraille && r <= emptyBraille+0xff }
+
+func isBorder(r rune) bool { return r >= '─' && r <= '╿' }
+
 // Width returns the cells that a row takes. Its only escape sequences are styles.
 func Width(row string) int {
-	// Most rows hold only ASCII, styles, borders and braille, which need no
-	// search for grapheme clusters. That search was a third of a frame's cost.
 	cells, inStyle := 0, false
 	for _, r := range row {
 		switch {
 		case r == ansi.ESC || inStyle:
 			inStyle = r != 'm'
-		case r >= ' ' && r <= '~' || r == '°' || r >= '\u2500' && r <= '\u257f' || r >= '\u2800' && r <= '\u28ff':
+		case OneCell(r):
 			cells++
 		default:
 			return ansi.StringWidth(row)
