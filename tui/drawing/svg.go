@@ -61,8 +61,9 @@ func ClawSVG(result linkage.Result) []byte {
 	}
 	// The caption is set large and scaled down, as some renderers distort tiny fonts.
 	element(`<g transform="translate(%.3f,%.3f) scale(%.5f)">`, width/2, height-6*unit, unit/10)
-	element(`<text font-family="sans-serif" font-size="30" text-anchor="middle" stroke="none">perch %.4g mm, squeeze %.2f N, max tilt %.2f deg</text>`,
+	caption := fmt.Sprintf("perch %.4g mm, squeeze %.2f N, max tilt %.2f deg",
 		2*shape.Radius*millimetres, result.Squeeze, geom.Degrees(result.MaxTilt))
+	element(`<text font-family="sans-serif" font-size="30" text-anchor="middle" stroke="none">%s</text>`, caption)
 	element(`</g>`)
 	element(`</svg>`)
 	return []byte(svg.String())

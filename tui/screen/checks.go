@@ -82,7 +82,8 @@ func (s State) checkRows(width int) []string {
 }
 
 func (s State) checksPage() []layout.Band {
-	checks := layout.Panel{Title: "Pre-flight", Note: s.checksNote(), Share: 1, Draw: func(width, _ int) []string { return s.checkRows(width) }}
+	checks := layout.Panel{Title: "Pre-flight", Note: s.checksNote(), Share: 1}
+	checks.Draw = func(width, _ int) []string { return s.checkRows(width) }
 	autopilot := layout.Panel{Title: "Autopilot", Note: s.flightQuality().note(), Share: 33, Draw: s.autopilotRows}
 	if s.narrow() {
 		return s.column(s.fitted(checks), s.fitted(autopilot), s.fitted(s.linksPanel()))

@@ -20,7 +20,7 @@ const perched, hyperextended = "perched", "hyperextended"
 // first come from the station's model and the second from the leg board.
 func (s State) clawQuality() (grip, legs quality) {
 	claw := s.Snapshot.Claw
-	return qualityOf(true, s.Silence > 0), qualityOf(claw.HasLegs && !claw.Absent, claw.Stale)
+	return s.stationQuality(), qualityOf(claw.HasLegs && !claw.Absent, claw.Stale)
 }
 
 func (s State) clawPanel() layout.Panel {
@@ -59,7 +59,8 @@ func (s State) clawPage() []layout.Band {
 		side := sketch("Legs", legs, s.drawLegs)
 		side.Note = "left dashed"
 		sketches = append(sketches, side)
-		plots = append(plots, s.plotPanel("Left hip", legs.number("%+.0f°", claw.LeftHipDeg), plot{signal: leftHip, format: "%.0f", least: -60, most: 30}))
+		hip := plot{signal: leftHip, format: "%.0f", least: -60, most: 30}
+		plots = append(plots, s.plotPanel("Left hip", legs.number("%+.0f°", claw.LeftHipDeg), hip))
 	} else {
 		sketches[0].Share *= 2
 	}

@@ -3,7 +3,6 @@ package screen
 import (
 	"fmt"
 	"math"
-	"strings"
 
 	"falconer/core/geom"
 	"falconer/core/view"
@@ -28,7 +27,8 @@ func (s State) gripperPage() []layout.Band {
 	angle := s.plotPanel("Angle", s.gripperQuality().number("%.1f°", gripper.AngleDeg),
 		plot{signal: jawAngle, format: "%.0f", most: gripper.MaxDeg, limit: gripper.ContactDeg})
 	if s.narrow() {
-		return s.column(s.fitted(readings), band(plotRows, current), band(plotRows, angle), band(pictureRows, jaws), s.fitted(s.targetPanel()))
+		return s.column(s.fitted(readings), band(plotRows, current), band(plotRows, angle),
+			band(pictureRows, jaws), s.fitted(s.targetPanel()))
 	}
 	return s.abovePlots(9, []layout.Panel{jaws, readings, s.targetPanel()}, current, angle)
 }
@@ -139,7 +139,7 @@ func (s State) currentRows(width, height int) []string {
 // Threshold returns the gripper's current threshold, if it can be tuned.
 func (s State) Threshold() (view.Tunable, bool) {
 	for _, tunable := range s.Snapshot.Tunables {
-		if strings.HasPrefix(tunable.Key, "gripper.") && strings.Contains(tunable.Key, "threshold") {
+		if tunable.Key == "gripper.threshold_a" {
 			return tunable, true
 		}
 	}

@@ -87,9 +87,11 @@ func (s State) pageHints() []string {
 	}
 	operates, commands, idle := !s.WatchOnly, !s.watching(), !snap.Running && !snap.Armed
 	steers := commands && !snap.TakenOver
+	atOtherGate := snap.Waiting && snap.Next != view.Next // such as one that needs arming, which g cannot pass
 	_, tunable := s.Threshold()
 	add(operates && snap.Torch != nil && snap.Torch.Valve, "x", "gas off")
 	add(operates && snap.Running, "space", "hold")
+	add(commands && snap.Flying, "l", "land")
 	add(operates && !commands, "t", "take command")
 	add(p.rows != nil, "↑↓", "choose")
 	add(commands && s.offersChoice(), "enter", p.enter)
@@ -106,10 +108,9 @@ func (s State) pageHints() []string {
 	add(commands && snap.Next == view.Arm, "a", "arm")
 	add(commands && snap.Armed && !snap.Flying, "d", "disarm")
 	add(commands && snap.Next == view.Engage, "i", "engage")
-	add(commands && snap.Flying, "l", "land")
 	add(commands && snap.Flying, "r", "return")
-	add(steers && snap.Next != view.Arm, "n", "next")
-	add(steers && snap.Running, "g", "auto")
+	add(steers && verbKeys[snap.Next] == "n", "n", "next")
+	add(steers && snap.Running && !snap.Auto && !atOtherGate, "g", "auto")
 	add(steers && snap.Flying && (snap.Waiting || snap.Holding), "v", "nudge")
 	add(commands && snap.Running && !snap.Flying, "b", "abort")
 	add(idle && p.name == Overview, "5", "checks")

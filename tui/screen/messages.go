@@ -40,25 +40,27 @@ func latestRows(messages []view.Message, width, height int) []string {
 
 func (s State) messagesPanel() layout.Panel {
 	return layout.Panel{Title: "Messages", Share: 58, Draw: func(width, height int) []string {
-		return latestRows(folded(s.Snapshot.Messages), width, height)
+		return latestRows(folded(s.Snapshot.Messages, height), width, height)
 	}}
 }
 
-// folded shows a repeated message once, with its count, so that an impatient
-// key does not sweep everything else off the overview.
-func folded(messages []view.Message) []view.Message {
+// folded returns the latest messages, with a repeated one once and its count,
+// so that an impatient key does not sweep everything else off the overview.
+func folded(messages []view.Message, most int) []view.Message {
 	var kept []view.Message
 	count := 0
-	for i, message := range messages {
+	for i := len(messages) - 1; i >= 0 && len(kept) < most; i-- {
 		count++
-		if i+1 < len(messages) && messages[i+1].From == message.From && messages[i+1].Text == message.Text {
+		if i > 0 && messages[i-1].From == messages[i].From && messages[i-1].Text == messages[i].Text {
 			continue
 		}
+		latest := messages[i+count-1]
 		if count > 1 {
-			message.Text += fmt.Sprintf(" (×%d)", count)
+			latest.Text += fmt.Sprintf(" (×%d)", count)
 		}
-		kept, count = append(kept, message), 0
+		kept, count = append(kept, latest), 0
 	}
+	slices.Reverse(kept)
 	return kept
 }
 
@@ -103,7 +105,8 @@ func (s State) messagesShown() int {
 func (s State) messagesOnFirstPage() int {
 	rows := 0
 	for i, message := range s.Snapshot.Messages {
-		if rows += len(messageRows(message, s.Width-layout.Margin)); rows > s.contentRows(1) {
+		rows += len(messageRows(message, s.Width-layout.Margin))
+		if rows > s.contentRows(1) {
 			return max(i, 1)
 		}
 	}

@@ -129,7 +129,8 @@ func (s State) timeline() string {
 		return min(max(int(timeS/r.Summary.DurationS*float64(len(cells))), 0), len(cells)-1)
 	}
 	for i := range cells {
-		if cells[i] = layout.Quiet.Paint("·"); i < cellAt(nowS) {
+		cells[i] = layout.Quiet.Paint("·")
+		if i < cellAt(nowS) {
 			cells[i] = layout.Unreal.Paint("─")
 		}
 	}

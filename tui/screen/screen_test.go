@@ -247,6 +247,32 @@ func TestTheActionLineOffersOnlyTheKeyThatComesNext(t *testing.T) {
 	}
 }
 
+func TestTheHelpLineOffersNoKeyThatWouldBeRefused(t *testing.T) {
+	flying, flowing, gate, perched, vouching := fake.Busy(), fake.Busy(), fake.Busy(), fake.Busy(), fake.Busy()
+	flowing.Auto = true
+	gate.Next, gate.Waiting = view.Next, true
+	perched.Next, perched.Waiting, perched.Armed, perched.Flying = view.Arm, true, false, false
+	vouching.Next = view.Confirm
+	for i, c := range []struct {
+		snapshot   *view.Snapshot
+		next, auto bool
+	}{{flying, false, true}, {flowing, false, false}, {gate, true, true}, {perched, false, false}, {vouching, true, true}} {
+		s := standard(c.snapshot, Overview)
+		s.Width = 120
+		if line := ansi.Strip(s.helpLine()); strings.Contains(line, "n next") != c.next || strings.Contains(line, "g auto") != c.auto {
+			t.Errorf("state %d offers %s", i, line)
+		}
+	}
+}
+
+func TestEveryPageOffersToLand(t *testing.T) {
+	for _, page := range append(Pages(), Menu) {
+		s := flown().Opened(page)
+		s.Width, s.Height = 80, 24
+		shows(t, s, "space hold  l land")
+	}
+}
+
 func TestTheChecksPageAccountsForEveryDrop(t *testing.T) {
 	s := standard(fake.Lab(), "Checks")
 	s.Snapshot.Dropped, s.Snapshot.Links[1].Dropped = 5, 3

@@ -36,7 +36,8 @@ func Lab() *view.Snapshot {
 		},
 		Checks: []view.Check{
 			{Name: "autopilot", OK: true, Detail: "px4, simulated"}, {Name: "position", OK: true, Detail: "0.02 s old"},
-			{Name: "battery", OK: true, Detail: "98%"}, {Name: "cabin", OK: true, Detail: "12 °C"}, {Name: "disk", OK: true, Detail: "12 GB free"},
+			{Name: "battery", OK: true, Detail: "98%"}, {Name: "cabin", OK: true, Detail: "12 °C"},
+			{Name: "disk", OK: true, Detail: "12 GB free"},
 		},
 		Links: []view.Link{{Name: "autopilot", Simulated: true}, {Name: "gripper", Simulated: true}, {Name: "torch", Simulated: true}},
 		Missions: []view.Choice{
@@ -54,9 +55,14 @@ func Lab() *view.Snapshot {
 			{Key: "control.position_gain_per_s", Value: 1.4, ProfileValue: 1.2, Least: 0.6, Most: 2.4, Step: 0.1},
 			{Key: "gripper.threshold_a", Value: 0.6, ProfileValue: 0.6, Least: 0.3, Most: 1.2, Step: 0.05},
 		},
-		Joints: []view.Joint{{Name: "jaws", Payload: "gripper"}, {Name: "shoulder", Payload: "torch", AngleDeg: -60}, {Name: "elbow", Payload: "torch", AngleDeg: 25}},
+		Joints: []view.Joint{
+			{Name: "jaws", Payload: "gripper"},
+			{Name: "shoulder", Payload: "torch", AngleDeg: -60}, {Name: "elbow", Payload: "torch", AngleDeg: 25},
+		},
 		Timing: view.Timing{LateP99Ms: 0.6, LateWorstMs: 2.1, WorkP99Ms: 0.9, WorkWorstMs: 1.4},
-		Health: &view.Health{CPUPct: 23, StationCPUPct: 9, StationMB: 31, MemoryFreeMB: 2870, DiskFreeMB: 12040, TemperatureC: 58, HasTemperature: true},
+		Health: &view.Health{
+			CPUPct: 23, StationCPUPct: 9, StationMB: 31, MemoryFreeMB: 2870, DiskFreeMB: 12040, TemperatureC: 58, HasTemperature: true,
+		},
 		Parameters: &device.Parameters{Total: 4, List: []device.Parameter{
 			{Name: "COM_OF_LOSS_T", Value: 1}, {Name: "MAV_SYS_ID", Value: 1, Integer: true},
 			{Name: "MPC_XY_P", Value: float64(float32(0.95))}, {Name: "MPC_Z_P", Value: 1},
@@ -65,7 +71,9 @@ func Lab() *view.Snapshot {
 			{Name: "ATTITUDE", System: 1, Component: 1, RateHz: 50.2, Count: 4120, Fields: []device.Field{
 				{Name: "time_boot_ms", Value: "82400"}, {Name: "roll", Value: "0.0121"}, {Name: "pitch", Value: "-0.0342"},
 			}},
-			{Name: "HEARTBEAT", System: 1, Component: 1, RateHz: 1, Count: 82, Fields: []device.Field{{Name: "type", Value: "MAV_TYPE_QUADROTOR"}}},
+			{Name: "HEARTBEAT", System: 1, Component: 1, RateHz: 1, Count: 82, Fields: []device.Field{
+				{Name: "type", Value: "MAV_TYPE_QUADROTOR"},
+			}},
 			{Name: "STATUSTEXT", System: 1, Component: 1, Count: 3},
 		}},
 	}
