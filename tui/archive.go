@@ -3,6 +3,7 @@ package tui
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -45,18 +46,21 @@ func newArchive(ctx context.Context, options Options, link *Link) *archive {
 	return &archive{ctx: ctx, runsDir: options.RunsDir, exportDir: options.ExportDir, link: link}
 }
 
-// close gives up reading, and waits for what is being written.
-func (a *archive) close() {
+// close gives up reading and waits for what is being written, telling the operator of an export.
+func (a *archive) close(say func(line string)) error {
 	a.list.abandon()
 	a.summary.abandon()
 	a.seek.abandon()
-	a.load.abandon()
-	if result, ended := a.load.finished(); ended && result.err == nil {
-		result.value.Close()
+	a.load.stop()
+	if reel, _ := a.load.await(); reel != nil {
+		reel.Close()
 	}
 	a.closePlayer()
-	a.review.worker.Wait()
-	a.export.worker.Wait()
+	_, unsaved := a.review.await()
+	if unsaved != nil {
+		unsaved = fmt.Errorf("the verdict was not saved: %w", unsaved)
+	}
+	return errors.Join(unsaved, a.finishExport(say))
 }
 
 // followArchive takes in what the background has done, and gives it more to do.

@@ -54,6 +54,13 @@ func (c *chore[T]) finished() (outcome[T], bool) {
 	}
 }
 
+// await waits for the outcome. An idle chore has the zero one.
+func (c *chore[T]) await() (T, error) {
+	c.worker.Wait()
+	result, _ := c.finished()
+	return result.value, result.err
+}
+
 // stop asks the work to end early. Its outcome still comes.
 func (c *chore[T]) stop() {
 	if c.busy() {

@@ -76,7 +76,7 @@ func (c *Console) TerminalAnswers() bool { return c.model.terminalAnswers.Load()
 
 // Run shows the console until the operator leaves or its context ends. It then
 // tells the station, and waits for an export that is under way. An order that
-// was refused as the operator left is an error.
+// was refused, or an export that failed, as the operator left is an error.
 func (c *Console) Run() (err error) {
 	defer func() { err = errors.Join(err, c.model.close()) }()
 	defer context.AfterFunc(c.ctx, func() { c.program.Send(tea.Quit()) })()

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"falconer/core/view"
 	"falconer/logs"
 	"falconer/tui/screen"
 )
@@ -71,7 +72,8 @@ func (a *archive) write(ctx context.Context, run string, options logs.Options) (
 func (m *model) followExport() {
 	a := m.archive
 	result, ended := a.export.finished()
-	if m.state.Task = nil; a.export.busy() {
+	m.state.Task = nil
+	if a.export.busy() {
 		m.state.Task = &screen.Task{Title: "EXPORTING", Text: a.exporting, Percent: int(a.export.percent.Load()), CancelKey: "e"}
 		m.enliven()
 	}
@@ -84,4 +86,25 @@ func (m *model) followExport() {
 		result.value = screen.Notice{Failed: true, Title: "EXPORT FAILED", Text: result.err.Error()}
 	}
 	m.state.Notice, m.noticeEnds = &result.value, time.Time{}
+}
+
+// finishExport waits for an export that outlasts the screen, and says what became of it.
+func (a *archive) finishExport(say func(line string)) error {
+	if !a.export.busy() {
+		return nil
+	}
+	say("Finishing the export of " + view.Plain(a.exporting) + ".")
+	notice, err := a.export.await()
+	switch {
+	case errors.Is(err, context.Canceled):
+		say("It was cancelled, and left no file.")
+	case err != nil:
+		return fmt.Errorf("the export failed: %w", err)
+	default:
+		say(notice.Text)
+		for _, line := range notice.Verbatim {
+			say(view.Plain(line))
+		}
+	}
+	return nil
 }

@@ -54,20 +54,19 @@ type gist struct {
 }
 
 func gistOf(state screen.State) gist {
-	snapshot := state.Snapshot
-	g := gist{status: snapshot.Status, alarms: len(snapshot.Alarms), notice: state.Notice}
-	g.silent, g.seen = state.Silence > 0, snapshot.Target.Seen
-	g.status.TimeS, g.status.Dropped = 0, 0
-	if count := len(snapshot.Messages); count > 0 {
-		g.message = snapshot.Messages[count-1].Number
+	snapshot, status := state.Snapshot, state.Snapshot.Status
+	status.TimeS, status.Dropped = 0, 0
+	return gist{
+		status: status, message: lastMessage(snapshot), alarms: len(snapshot.Alarms),
+		silent: state.Silence > 0, seen: snapshot.Target.Seen, notice: state.Notice,
 	}
-	return g
 }
 
 // moved reports whether the vehicle has been carried or turned, by more than its sensors' noise.
 func moved(from, to view.Flight) bool {
 	const noiseM, noiseDeg = 0.3, 3
-	turned := max(math.Abs(to.RollDeg-from.RollDeg), math.Abs(to.PitchDeg-from.PitchDeg), math.Abs(math.Remainder(to.HeadingDeg-from.HeadingDeg, 360)))
+	yawed := math.Abs(math.Remainder(to.HeadingDeg-from.HeadingDeg, 360))
+	turned := max(math.Abs(to.RollDeg-from.RollDeg), math.Abs(to.PitchDeg-from.PitchDeg), yawed)
 	carried := max(math.Hypot(to.NorthM-from.NorthM, to.EastM-from.EastM), math.Abs(to.HeightM-from.HeightM))
 	return turned > noiseDeg || carried > noiseM
 }
@@ -118,15 +117,22 @@ func (m *model) paint() {
 		m.display.Ring()
 		m.watch.bell = false
 	}
+	m.draw()
+}
+
+// draw composes a frame, and sends as much of it as the link has room for.
+func (m *model) draw() {
 	drawing.Lock()
 	defer drawing.Unlock()
+	f := &m.frames
 	m.showDelays()
 	m.state.Prompt = m.prompt.shown(m.now)
 	timeS, before := m.state.Snapshot.TimeS, m.display.Sent()
 	frame := screen.Compose(m.state)
 	// The other pages are opened to be watched, and so is a mission.
 	resting := f.calm && m.now.Before(f.restEnds) && m.state.Page == screen.Overview && !m.state.Snapshot.Running
-	whole := m.display.Paint(display.Frame{Rows: frame.Rows, Head: frame.Head, Foot: frame.Foot, EdgesOnly: resting, TimeS: timeS}, m.now)
+	picture := display.Frame{Rows: frame.Rows, Head: frame.Head, Foot: frame.Foot, EdgesOnly: resting, TimeS: timeS}
+	whole := m.display.Paint(picture, m.now)
 	if !resting && whole {
 		f.restEnds = m.now.Add(min(time.Duration(m.display.Sent()-before)*time.Second/parkedRate, longestRest))
 	}

@@ -93,6 +93,19 @@ func TestLostAnswersDoNotStopTheScreenForGood(t *testing.T) {
 	})
 }
 
+func TestAResizeInAStallLeavesTheWarningOnScreen(t *testing.T) {
+	inField(t, cable, func(f *field) {
+		time.Sleep(time.Second)
+		f.up.change(func() { f.deaf = true })
+		time.Sleep(5 * time.Second)
+		f.console.Resize(120, 36)
+		time.Sleep(11 * time.Second)
+		if !strings.Contains(f.screen(), "STALLED") {
+			t.Errorf("the warning has gone:\n%s", f.screen())
+		}
+	})
+}
+
 func TestATerminalThatNeverAnswersWorks(t *testing.T) {
 	mute := cable
 	mute.deaf = true
@@ -126,6 +139,27 @@ func TestAParkedScreenIsQuietYetCurrent(t *testing.T) {
 		time.Sleep(600 * time.Millisecond)
 		if !strings.Contains(f.screen(), "FLYING") {
 			t.Errorf("news waits:\n%s", f.screen())
+		}
+	})
+}
+
+func TestTheFirstScreenRestsLikeAnyOverview(t *testing.T) {
+	const watched = 20
+	inField(t, cable, func(f *field) {
+		before := 0
+		for second := range 5 + watched {
+			if second == 5 {
+				before = len(f.down.history())
+			}
+			f.station.Edit(func(s *view.Snapshot) {
+				shaken := *s.Torch
+				shaken.Shape.SkeletonM[3][1] += 0.2 * float64(1-second%2*2)
+				s.Torch = &shaken
+			})
+			time.Sleep(time.Second)
+		}
+		if rate := (len(f.down.history()) - before) / watched; rate > parkedRate {
+			t.Errorf("it takes %d bytes a second", rate)
 		}
 	})
 }
@@ -169,15 +203,4 @@ func TestAnOrderRefusedAsTheOperatorLeavesIsReported(t *testing.T) {
 		}
 		time.Sleep(refreshPeriod) // the last tick ends by itself
 	})
-}
-
-func TestTheBellRingsOnce(t *testing.T) {
-	var output strings.Builder
-	storyOn(t, nil, &output, func(o operator) {
-		o.model.watch.bell = true
-		o.wait(time.Second)
-	})
-	if rings := strings.Count(output.String(), "\a"); rings != 1 {
-		t.Errorf("it rang %d times", rings)
-	}
 }

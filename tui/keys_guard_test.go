@@ -39,7 +39,10 @@ func (o operator) show(snapshot *view.Snapshot) {
 
 func (o operator) sentNothingGrave(after string) {
 	o.Helper()
-	grave := []view.Verb{view.Arm, view.Disarm, view.Engage, view.OpenJaws, view.Jog, view.StopMotors, view.Next, view.Auto, view.Confirm, view.Resume}
+	grave := []view.Verb{
+		view.Arm, view.Disarm, view.Engage, view.OpenJaws, view.Jog, view.Nudge,
+		view.StopMotors, view.Next, view.Auto, view.Confirm, view.Resume,
+	}
 	for _, request := range o.station.Requests() {
 		if slices.Contains(grave, request.Verb) {
 			o.Fatalf("%q sent %s", after, request.Verb)

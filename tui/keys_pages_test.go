@@ -1,12 +1,14 @@
 package tui
 
 import (
+	"io"
 	"strings"
 	"testing"
 	"time"
 
 	"falconer/core/device"
 	"falconer/core/view"
+	"falconer/tui/display"
 	"falconer/tui/internal/fake"
 	"falconer/tui/screen"
 )
@@ -101,14 +103,29 @@ func TestOnlyANewAlarmRings(t *testing.T) {
 	low.Alarms = []view.Alarm{{Cause: "battery"}}
 	both.Alarms = []view.Alarm{{Cause: "fence"}, {Cause: "battery"}}
 	told.Messages = append(told.Messages, view.Message{Number: 4, Severity: device.Alarm})
-	m := model{archive: new(archive)}
-	for i, step := range []struct {
-		snapshot *view.Snapshot
-		rings    bool
-	}{{told, false}, {low, true}, {low, false}, {both, true}, {low, false}, {quiet, false}, {told, true}, {told, false}} {
-		m.state.Snapshot, m.watch.bell = step.snapshot, false
-		if m.observe(); m.watch.bell != step.rings {
-			t.Errorf("step %d: the bell is %v", i, m.watch.bell)
+	var output strings.Builder
+	storyOn(t, nil, &output, func(o operator) {
+		for i, step := range []struct {
+			snapshot *view.Snapshot
+			rings    int
+		}{{quiet, 0}, {low, 1}, {low, 0}, {both, 1}, {low, 0}, {quiet, 0}, {told, 1}, {told, 0}} {
+			output.Reset()
+			o.show(step.snapshot)
+			o.wait(time.Second)
+			if rings := strings.Count(output.String(), "\a"); rings != step.rings {
+				o.Errorf("step %d rang %d times", i, rings)
+			}
 		}
+	})
+}
+
+func TestAnOldAlarmMessageDoesNotRingOnArrival(t *testing.T) {
+	station := fake.NewStation()
+	station.Edit(func(s *view.Snapshot) { s.Messages = []view.Message{{Number: 4, Severity: device.Alarm}} })
+	m := newModel(t.Context(), Options{Station: station}, nil, Terminal{Terminal: display.Terminal{Output: io.Discard}})
+	defer func() { _ = m.close() }()
+	m.observe()
+	if m.watch.bell {
+		t.Error("it rang")
 	}
 }

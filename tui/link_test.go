@@ -101,6 +101,7 @@ func (s clockStation) Snapshot() *view.Snapshot {
 type field struct {
 	*testing.T
 	station  clockStation
+	console  *Console
 	down, up *line
 	mu       sync.Mutex
 	emulator *vt.Emulator
@@ -133,10 +134,10 @@ func inField(t *testing.T, setup fieldSetup, tell func(f *field)) {
 		terminal := display.Terminal{Output: f.down, Environ: []string{"TERM=xterm-256color"}, Distant: true}
 		ctx, cancel := context.WithCancel(t.Context())
 		options := Options{Station: f.station, Operator: view.Operator{Console: 7, Name: "pilot"}}
-		console := New(ctx, options, nil, Terminal{Terminal: terminal, Input: keys, Width: 120, Height: 36})
+		f.console = New(ctx, options, nil, Terminal{Terminal: terminal, Input: keys, Width: 120, Height: 36})
 		go func() {
 			defer close(f.ended)
-			if err := console.Run(); err != nil {
+			if err := f.console.Run(); err != nil {
 				t.Error(err)
 			}
 		}()

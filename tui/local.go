@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"sync"
 	"syscall"
 
@@ -13,9 +14,11 @@ import (
 	"falconer/tui/display"
 )
 
-// RunLocal runs a console on the process's terminal until the operator leaves
-// or ctx ends. The environment says what the terminal can show.
+// RunLocal runs a console on the process's terminal, and on one core, until the
+// operator leaves or ctx ends. The environment says what the terminal can show.
 func RunLocal(ctx context.Context, options Options, environ []string) error {
+	// Waking other threads is much of a console's cost, and an export must leave the station its cores.
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	before, err := term.MakeRaw(os.Stdin.Fd())
 	if err != nil {
 		return fmt.Errorf("cannot take over the terminal: %w", err)

@@ -60,19 +60,28 @@ type model struct {
 func newModel(ctx context.Context, options Options, link *Link, terminal Terminal) *model {
 	now, snapshot := time.Now(), options.Station.Snapshot()
 	width, height := cmp.Or(terminal.Width, 80), cmp.Or(terminal.Height, 24)
-	return &model{
+	m := &model{
 		options:  options,
 		now:      now,
 		display:  display.Open(terminal.Terminal, width, height, now),
 		outbox:   newOutbox(options.Station),
 		archive:  newArchive(ctx, options, link),
 		presence: presence{link: link, turnedAt: now},
+		// Old messages are no news, but an alarm that is still in force is.
+		watch: watch{last: &view.Snapshot{Messages: snapshot.Messages}},
 		state: screen.State{
-			Snapshot: snapshot, Console: options.Operator.Console, Width: width, Height: height, ASCII: terminal.ASCII(),
+			Snapshot: snapshot, History: new(screen.History), Place: screen.Place{Page: screen.Overview},
+			Console: options.Operator.Console, WatchOnly: options.Operator.WatchOnly,
+			Width: width, Height: height, ASCII: terminal.ASCII(),
 		},
 		advancedAt: now,
 		shownS:     snapshot.TimeS,
 	}
+	if none, ok := options.Station.(noStation); ok {
+		m.archive.player = &player{alone: true, speed: 1}
+		m.play(none.reel)
+	}
+	return m
 }
 
 // Init says that the operator is there, ahead of any key, and draws the first frame.
@@ -82,15 +91,14 @@ func (m *model) Init() tea.Cmd {
 	return cmd
 }
 
-// close returns the refusals that came too late to be shown.
+// close returns the refusals and failures that came too late to be shown.
 func (m *model) close() (unseen error) {
 	m.outbox.close(view.Request{From: m.options.Operator, Verb: view.Leave})
 	for _, refusal := range m.outbox.refusals() {
 		unseen = errors.Join(unseen, fmt.Errorf("%s was refused: %w", refusal.verb, refusal.err))
 	}
 	m.display.Close()
-	m.archive.close()
-	return unseen
+	return errors.Join(unseen, m.archive.close(m.display.Say))
 }
 
 // lingerOnQuit keeps the console going until the terminal's last answer is in.

@@ -5,7 +5,6 @@ import (
 
 	"falconer/core/device"
 	"falconer/core/view"
-	"falconer/tui/screen"
 )
 
 // watch is what a console remembers of earlier snapshots.
@@ -19,15 +18,6 @@ type watch struct {
 // observe takes in the latest snapshot.
 func (m *model) observe() {
 	w, s := &m.watch, &m.state
-	if w.last == nil {
-		s.History, s.WatchOnly = new(screen.History), m.options.Operator.WatchOnly
-		// Old messages are no news, but an alarm that is still in force is.
-		w.last = &view.Snapshot{Messages: s.Snapshot.Messages}
-		if none, ok := m.options.Station.(noStation); ok {
-			m.archive.player = &player{alone: true, speed: 1}
-			m.play(none.reel)
-		}
-	}
 	silent := s.Silence > 0
 	alarmed := silent && !w.silent || hasNewAlarm(w.last, s.Snapshot)
 	w.bell = w.bell || alarmed
@@ -44,9 +34,14 @@ func hasNewAlarm(before, now *view.Snapshot) bool {
 			return true
 		}
 	}
-	var seen uint64
-	if count := len(before.Messages); count > 0 {
-		seen = before.Messages[count-1].Number
-	}
+	seen := lastMessage(before)
 	return slices.ContainsFunc(now.Messages, func(m view.Message) bool { return m.Number > seen && m.Severity == device.Alarm })
+}
+
+// lastMessage returns the number of the newest message, or zero.
+func lastMessage(snapshot *view.Snapshot) uint64 {
+	if len(snapshot.Messages) == 0 {
+		return 0
+	}
+	return snapshot.Messages[len(snapshot.Messages)-1].Number
 }

@@ -50,7 +50,8 @@ func (m *model) transport(key string) bool {
 	case p.reel == nil, (key == "left" || key == "right") && s.HasSideList():
 		return false
 	case key == "z" || key == "space" && p.alone:
-		if p.paused = !p.paused; !p.paused && p.at == p.reel.length() {
+		p.paused = !p.paused
+		if !p.paused && p.at == p.reel.length() {
 			p.goTo(0)
 		}
 	case key == "<":

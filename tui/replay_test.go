@@ -3,6 +3,7 @@ package tui
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"math"
 	"os"
@@ -16,6 +17,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"falconer/core/station"
+	"falconer/core/testkit"
 	"falconer/core/view"
 	"falconer/logs"
 	"falconer/tui/display"
@@ -42,22 +44,15 @@ func flightAt(at time.Duration) *view.Snapshot {
 	return s
 }
 
-func succeeds(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // record writes [flightAt] as the folder's next run, and returns its path.
 func record(t testing.TB, dir string, length, period time.Duration) string {
 	recorder := logs.NewRecorder(dir, logs.Header{Lossless: true})
 	for at := time.Duration(0); at <= length; at += period {
 		recorder.Record(100*time.Second+at, flightAt(at), nil)
 	}
-	succeeds(t, recorder.Close())
+	testkit.Check(t, recorder.Close())
 	path, err := logs.Resolve(dir, logs.Latest)
-	succeeds(t, err)
+	testkit.Check(t, err)
 	return path
 }
 
@@ -105,7 +100,7 @@ func TestARunIsBrowsedJudgedAndExported(t *testing.T) {
 		o.press("e 3")
 		o.sees("EXPORTED")
 		copied, err := logs.Open(filepath.Join(o.model.options.ExportDir, "0001-tour.mcap"))
-		succeeds(o, err)
+		testkit.Check(o, err)
 		defer copied.Close()
 		if copied.Verdict != logs.Failure {
 			o.Errorf("exported %+v", copied.Run)
@@ -128,6 +123,26 @@ func TestAnExportShowsItsProgressAndCanBeCancelled(t *testing.T) {
 		o.sees("CANCELLED")
 		o.misses("EXPORTING")
 	})
+}
+
+func TestAnExportThatOutlastsItsConsoleIsReported(t *testing.T) {
+	for _, failure := range []error{nil, errors.New("the disk is full")} {
+		synctest.Test(t, func(t *testing.T) {
+			var output strings.Builder
+			m := newModel(t.Context(), Options{Station: fake.NewStation()}, nil, Terminal{Terminal: display.Terminal{Output: &output}})
+			m.archive.exporting = "0001-tour as csv"
+			m.archive.export.start(t.Context(), func() {}, func(context.Context) (screen.Notice, error) {
+				time.Sleep(time.Minute)
+				return screen.Notice{Text: "CSV files are in", Verbatim: []string{"/exports/0001-tour"}}, failure
+			})
+			err := m.close()
+			_, shell, _ := strings.Cut(output.String(), ansi.ResetModeAltScreenSaveCursor)
+			placed := strings.Contains(shell, "/exports/0001-tour")
+			if !errors.Is(err, failure) || !strings.Contains(shell, "0001-tour as csv") || placed != (failure == nil) {
+				t.Errorf("with %v, the console ended with %v after %q", failure, err, shell)
+			}
+		})
+	}
 }
 
 func TestAWatchOnlyConsoleReplaysAndWritesNothing(t *testing.T) {
@@ -220,7 +235,7 @@ func TestAHeldKeyLeavesTheReplayAndNotTheConsole(t *testing.T) {
 func TestASeekRebuildsWhatPlayingWouldHaveDrawn(t *testing.T) {
 	const end = 44 * time.Second
 	reel, err := OpenReel(t.Context(), record(t, t.TempDir(), 45*time.Second, 100*time.Millisecond), nil)
-	succeeds(t, err)
+	testkit.Check(t, err)
 	defer reel.Close()
 	// The oracle is a live console that watched the flight.
 	watched := new(screen.History)
@@ -230,11 +245,11 @@ func TestASeekRebuildsWhatPlayingWouldHaveDrawn(t *testing.T) {
 		watched.Record(snapshot)
 	}
 	sought, err := reel.stillAt(t.Context(), end, still{})
-	succeeds(t, err)
+	testkit.Check(t, err)
 	played := reel.first
 	for at := time.Second; at <= end; at += time.Second {
 		played, err = reel.stillAt(t.Context(), at, played)
-		succeeds(t, err)
+		testkit.Check(t, err)
 	}
 	for _, page := range []screen.Page{screen.Gripper, "Torch", screen.Map} {
 		draw := func(history *screen.History) string {
@@ -250,13 +265,13 @@ func TestASeekRebuildsWhatPlayingWouldHaveDrawn(t *testing.T) {
 
 func TestOldAndCutLogsReplayWithNoStation(t *testing.T) {
 	whole, err := os.ReadFile(record(t, t.TempDir(), 45*time.Second, 100*time.Millisecond))
-	succeeds(t, err)
+	testkit.Check(t, err)
 	cut := filepath.Join(t.TempDir(), "cut.mcap")
-	succeeds(t, os.WriteFile(cut, whole[:bytes.LastIndex(whole, []byte("too much wind"))], 0o644))
+	testkit.Check(t, os.WriteFile(cut, whole[:bytes.LastIndex(whole, []byte("too much wind"))], 0o644))
 	for path, want := range map[string]string{cut: "gusty", "../logs/testdata/format-1.mcap": "complete"} {
 		synctest.Test(t, func(t *testing.T) {
 			reel, err := OpenReel(t.Context(), path, nil)
-			succeeds(t, err)
+			testkit.Check(t, err)
 			defer reel.Close()
 			o := operator{T: t, model: newModel(t.Context(), reel.Options(), nil, Terminal{Terminal: display.Terminal{Output: io.Discard}})}
 			o.model.Init()
@@ -276,7 +291,7 @@ func BenchmarkSeekInAnHour(b *testing.B) {
 	path := record(b, b.TempDir(), time.Hour, station.Period)
 	began := time.Now()
 	reel, err := OpenReel(b.Context(), path, nil)
-	succeeds(b, err)
+	testkit.Check(b, err)
 	defer reel.Close()
 	opening := time.Since(began)
 	m := newModel(b.Context(), reel.Options(), nil, Terminal{Terminal: display.Terminal{Output: io.Discard}, Width: 120, Height: 36})
