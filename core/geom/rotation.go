@@ -47,9 +47,14 @@ func Exp(rotation Vec3) Mat3 {
 	if angle < 1e-8 {
 		return Identity().Add(Skew(rotation))
 	}
-	axis := Skew(rotation.Scale(1 / angle))
+	a := rotation.Scale(1 / angle)
 	s, c := math.Sincos(angle)
-	return Identity().Add(axis.Scale(s)).Add(axis.Mul(axis).Scale(1 - c))
+	k := 1 - c
+	return Mat3{
+		{1 - (a.Z*a.Z+a.Y*a.Y)*k, a.X*a.Y*k - a.Z*s, a.X*a.Z*k + a.Y*s},
+		{a.X*a.Y*k + a.Z*s, 1 - (a.Z*a.Z+a.X*a.X)*k, a.Y*a.Z*k - a.X*s},
+		{a.X*a.Z*k - a.Y*s, a.Y*a.Z*k + a.X*s, 1 - (a.Y*a.Y+a.X*a.X)*k},
+	}
 }
 
 // Column returns column i.
