@@ -11,6 +11,9 @@ import (
 	"falconer/drivers/board/frame"
 )
 
+// Baud is the rate at which the bus keeps up with the loop.
+const Baud = 1_000_000
+
 // Broadcast is the ID that addresses every servo.
 const Broadcast = 0xFE
 

@@ -43,7 +43,10 @@ func TestTheManualsPackets(t *testing.T) {
 		{1, Status, "00", "FF FF FD 00 01 04 00 55 00 A1 0C"},
 		{Broadcast, SyncRead, "84 00 04 00 01 02", "FF FF FD 00 FE 09 00 82 84 00 04 00 01 02 CE FA"},
 		{2, Status, "00 1F 08 00 00", "FF FF FD 00 02 08 00 55 00 1F 08 00 00 BA BE"},
-		{Broadcast, SyncWrite, "74 00 04 00 01 96 00 00 00 02 AA 00 00 00", "FF FF FD 00 FE 11 00 83 74 00 04 00 01 96 00 00 00 02 AA 00 00 00 82 87"},
+		{
+			Broadcast, SyncWrite, "74 00 04 00 01 96 00 00 00 02 AA 00 00 00",
+			"FF FF FD 00 FE 11 00 83 74 00 04 00 01 96 00 00 00 02 AA 00 00 00 82 87",
+		},
 	} {
 		packet, wire := Packet{c.id, c.instruction, unhex(t, c.parameters)}, unhex(t, c.wire)
 		if got := packet.Append(nil); !bytes.Equal(got, wire) {

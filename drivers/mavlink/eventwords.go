@@ -158,13 +158,14 @@ var commanderWords = map[string]wording{
 	"failsafe_enter":                      say("a failsafe has taken over with %s, for %s", skipModes, failsafeAction, failsafeCause),
 	"failsafe_enter_generic":              say("a failsafe has taken over with %s", skipModes, failsafeAction),
 	"failsafe_enter_autopilot_disengaged": say("a failsafe has handed over to the pilot in %s", skipModes, failsafeAction),
-	"failsafe_enter_hold":                 say("a failsafe holds: %s follows in %s s, for %s", skipModes, failsafeAction, shortNumber, failsafeCause),
-	"failsafe_enter_generic_hold":         say("a failsafe holds: %s follows in %s s", skipModes, failsafeAction, shortNumber),
 	"failsafe_enter_warn":                 say("a failsafe warns of %s", skipModes, failsafeCause),
 	"failsafe_enter_generic_warn":         say("a failsafe warns but does not act"),
 	"failsafe_enter_low_bat":              say("the battery is low"),
 	"failsafe_enter_crit_bat_warn":        say("the battery is critically low"),
 	"failsafe_enter_crit_low_bat_warn":    say("the battery is nearly empty"),
+
+	"failsafe_enter_hold":         say("a failsafe holds: %s follows in %s s, for %s", skipModes, failsafeAction, shortNumber, failsafeCause),
+	"failsafe_enter_generic_hold": say("a failsafe holds: %s follows in %s s", skipModes, failsafeAction, shortNumber),
 }
 
 var (

@@ -99,7 +99,8 @@ func TestAnotherStationsKeyIsNeitherForwardedNorInspected(t *testing.T) {
 	var forwarded []byte
 	watcher.Receive(b.now, func(_ time.Duration, data []byte) { forwarded = append(forwarded, data...) })
 	flows := b.readings.Autopilot.Inspector.Flows
-	if len(forwarded) == 0 || bytes.Contains(forwarded, key[:]) || slices.ContainsFunc(flows, func(f device.Flow) bool { return f.System == 255 }) {
+	inspected := slices.ContainsFunc(flows, func(f device.Flow) bool { return f.System == 255 })
+	if len(forwarded) == 0 || bytes.Contains(forwarded, key[:]) || inspected {
 		t.Errorf("%d bytes forwarded; flows %+v", len(forwarded), flows)
 	}
 }

@@ -214,7 +214,9 @@ func TestTakeoffEndsWhenThePilotTakesOver(t *testing.T) {
 func TestSetpointStream(t *testing.T) {
 	b := flyingPX4(t, px4Offboard)
 	b.commands.Torch.Coupling = geom.V(7, 8, 9)
-	b.commands.Flight.Setpoint = device.Setpoint{Steering: device.SteerVelocity, Velocity: geom.V(1, 2, 3), Acceleration: geom.V(4, 5, 6), YawRate: 0.5}
+	b.commands.Flight.Setpoint = device.Setpoint{
+		Steering: device.SteerVelocity, Velocity: geom.V(1, 2, 3), Acceleration: geom.V(4, 5, 6), YawRate: 0.5,
+	}
 	b.run(990 * ms)
 	b.commands.Flight.Setpoint.Steering = device.SteerAcceleration
 	b.run(tick) // between two regular setpoints

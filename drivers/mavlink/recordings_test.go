@@ -103,7 +103,8 @@ func TestRealFirmwareIsReadAndItsRefusalIsPutInWords(t *testing.T) {
 	} {
 		got := replay(t, filepath.Join("testdata", c.name))
 		a := got.last
-		if a.Version != c.version || a.Objections != c.objection || a.Healthy.Value || a.UTC.Present != c.dated || !strings.Contains(got.notices, c.refusal) {
+		if a.Version != c.version || a.Objections != c.objection || a.Healthy.Value || a.UTC.Present != c.dated ||
+			!strings.Contains(got.notices, c.refusal) {
 			t.Errorf("%s: version %q, objections %q, time %v, notices:\n%s", c.name, a.Version, a.Objections, a.UTC, got.notices)
 		}
 		if !a.Parameters.Complete() || a.Parameters.Total != c.parameters {

@@ -187,7 +187,8 @@ func TestNonsenseIsDroppedAndCounted(t *testing.T) {
 	b.say(nonsense...)
 	b.run(100 * ms)
 	a := b.readings.Autopilot
-	if b.health.Dropped != uint64(len(nonsense)) || b.health.Simulated || a.Attitude.Present || a.Force.Present || a.Place.Present || b.stampError() != 0 {
+	believed := b.health.Simulated || a.Attitude.Present || a.Force.Present || a.Place.Present || b.stampError() != 0
+	if believed || b.health.Dropped != uint64(len(nonsense)) {
 		t.Errorf("link %+v, readings %+v", b.health, a)
 	}
 }

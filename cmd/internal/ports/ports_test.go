@@ -16,6 +16,7 @@ import (
 	"falconer/core/testkit"
 	"falconer/drivers/board"
 	"falconer/drivers/board/frame"
+	"falconer/drivers/dynamixel"
 	"falconer/drivers/dynamixel/servo"
 	"falconer/drivers/mavlink/wire"
 )
@@ -217,7 +218,7 @@ func FuzzAnswer(f *testing.F) {
 	f.Add(frame.Frame{Version: 1, Type: frame.Greeting, Payload: []byte{1, 0}}.Append(nil))
 	f.Add([]byte{0xFF, 0xFF, 0xFD, 0x00, 0x01, 0x07, 0x00, 0x55, 0x00, 0x06, 0x04, 0x26, 0x65, 0x5D})
 	f.Fuzz(func(t *testing.T, data []byte) {
-		r := prober{mavlink: wire.NewCodec(0, 0), baud: servoBaud}
+		r := prober{mavlink: wire.NewCodec(0, 0), baud: dynamixel.Baud}
 		for chunk := range slices.Chunk(data, 5) {
 			r.take(chunk)
 		}

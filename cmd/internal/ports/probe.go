@@ -28,7 +28,7 @@ const (
 	// strayBytes is how much noise a reset may make. More is a device that talks.
 	strayBytes = 16
 
-	servoBaud, factoryServoBaud = 1_000_000, 57600
+	factoryServoBaud = 57600
 )
 
 var autopilotBauds = []int{link.DefaultBaud, 921600, 57600}
@@ -116,7 +116,7 @@ func (r *prober) greet() {
 }
 
 func (r *prober) ping(preferred int) {
-	bauds := []int{servoBaud, factoryServoBaud}
+	bauds := []int{dynamixel.Baud, factoryServoBaud}
 	if !slices.Contains(bauds, preferred) {
 		bauds = append(bauds, preferred)
 	}
@@ -190,7 +190,7 @@ func (r *prober) takePacket(packet dynamixel.Packet) {
 	slices.Sort(ids)
 	ids = slices.Compact(ids)
 	r.answer = answer{device: device.ArmServos, what: fmt.Sprintf("servos with the IDs %v", ids), baud: r.baud, servoIDs: ids}
-	if r.baud < servoBaud {
-		r.answer.fix = fmt.Sprintf("set the servos to %d baud; at %d the arm's loop is too slow", servoBaud, r.baud)
+	if r.baud < dynamixel.Baud {
+		r.answer.fix = fmt.Sprintf("set the servos to %d baud; at %d the arm's loop is too slow", dynamixel.Baud, r.baud)
 	}
 }

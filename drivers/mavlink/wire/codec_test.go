@@ -137,7 +137,9 @@ func TestPublicLogsAgreeWithPymavlink(t *testing.T) {
 	if err := json.Unmarshal(read("expected.json"), &expected); err != nil || len(expected.Files) == 0 {
 		t.Fatalf("no expected counts: %v", err)
 	}
-	ids := map[string]uint32{"HEARTBEAT": 0, "SYS_STATUS": 1, "ATTITUDE": 30, "LOCAL_POSITION_NED": 32, "GLOBAL_POSITION_INT": 33, "STATUSTEXT": 253}
+	ids := map[string]uint32{
+		"HEARTBEAT": 0, "SYS_STATUS": 1, "ATTITUDE": 30, "LOCAL_POSITION_NED": 32, "GLOBAL_POSITION_INT": 33, "STATUSTEXT": 253,
+	}
 	for name, file := range expected.Files {
 		messages, _ := decode(append(read(name), make([]byte, 300)...), 1000)
 		counts := map[uint32]int{}
