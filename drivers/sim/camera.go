@@ -7,6 +7,7 @@ import (
 	"falconer/core/geom"
 	"falconer/core/profile"
 	"falconer/core/vision"
+	"falconer/drivers/sim/render"
 )
 
 const (
@@ -27,7 +28,10 @@ type camera struct {
 	studio *studio // nil unless a detector is shown its images
 
 	nextFrame  time.Duration
-	developing []device.Frame // taken, and not yet through the detector
+	seen       device.Frame    // in the last exposure
+	picture    *render.Picture // of the same, in a studio
+	stuck      bool            // on that exposure
+	developing []device.Frame  // taken, and not yet through the detector
 }
 
 func newCamera(name device.Name, spec profile.Camera, c chance) camera {
@@ -38,8 +42,8 @@ func newCamera(name device.Name, spec profile.Camera, c chance) camera {
 	return camera{name: name, lens: spec.Lens(), mount: mount, chance: c}
 }
 
-// exposes reports whether a frame is taken now and will reach the station.
-func (c *camera) exposes(now time.Duration) bool {
+// due reports whether a frame is taken now and will reach the station.
+func (c *camera) due(now time.Duration) bool {
 	if now < c.nextFrame {
 		return false
 	}
@@ -47,12 +51,24 @@ func (c *camera) exposes(now time.Duration) bool {
 	return !c.chance.mishap(frameLoss)
 }
 
-// develop queues a frame that was taken now, or has the detector find what is truly in its image.
-func (c *camera) develop(now time.Duration, frame device.Frame) {
-	if c.studio != nil {
-		c.studio.detector.Show(now, c.studio.compose().Draw)
+// expose takes an image. A frozen camera takes one more, and then keeps it.
+func (c *camera) expose(look func() device.Frame, frozen bool) {
+	if frozen && c.stuck {
 		return
 	}
+	c.seen, c.stuck = look(), frozen
+	if c.studio != nil {
+		c.picture = c.studio.compose()
+	}
+}
+
+// develop queues the last exposure as taken now, or has the detector find what is truly in its picture.
+func (c *camera) develop(now time.Duration) {
+	if c.studio != nil {
+		c.studio.detector.Show(now, c.picture.Draw)
+		return
+	}
+	frame := c.seen
 	frame.Camera, frame.At = c.name, now
 	c.developing = append(c.developing, frame)
 }

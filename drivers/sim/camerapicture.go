@@ -30,7 +30,7 @@ type Detector interface {
 // a detector. With none it goes back to reporting image points.
 func (w *World) RenderFor(detector Detector, patterns map[int]aruco.Pattern) {
 	c := w.downCamera
-	c.studio = nil
+	c.studio, c.stuck = nil, false
 	if detector != nil {
 		c.studio = &studio{detector: detector, patterns: patterns, compose: w.composePicture}
 	}

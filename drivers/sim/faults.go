@@ -81,7 +81,6 @@ type faultState struct {
 
 	computer      Computer
 	camerasFrozen bool
-	frozenImages  map[device.Name]device.Frame
 	markersHidden bool
 	jumped        geom.Vec3 // the sum of the estimator's jumps
 }
@@ -118,24 +117,6 @@ func (w *World) loseElbow(on bool) {
 		until += untilRestaged
 	}
 	w.wiring.servos.Silence(elbow, until)
-}
-
-// image returns what a camera sees or, while it is frozen, what it saw as it froze.
-func (f *faultState) image(camera device.Name, look func() device.Frame) device.Frame {
-	if !f.camerasFrozen {
-		f.frozenImages = nil
-		return look()
-	}
-	if f.frozenImages == nil {
-		f.frozenImages = map[device.Name]device.Frame{}
-	}
-	frame, kept := f.frozenImages[camera]
-	if !kept {
-		frame = look()
-		frame.Markers, frame.Blobs = slices.Clone(frame.Markers), slices.Clone(frame.Blobs)
-		f.frozenImages[camera] = frame
-	}
-	return frame
 }
 
 // once is a fault that cannot be taken back.

@@ -153,7 +153,8 @@ func (w *World) serveCamera(c *camera, look func() device.Frame) {
 			w.wiring.wires[c.name].Send(w.now, datagram)
 		}
 	}
-	if c.exposes(w.now) && w.wiring.wires[c.name] != nil {
-		c.develop(w.now, w.faults.image(c.name, look))
+	if c.due(w.now) && w.wiring.wires[c.name] != nil {
+		c.expose(look, w.faults.camerasFrozen)
+		c.develop(w.now)
 	}
 }
