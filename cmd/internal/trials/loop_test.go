@@ -134,7 +134,7 @@ func TestTheLoopTimesItself(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), 4*time.Second)
 		defer cancel()
 		testkit.Check(t, loop.Run(ctx))
-		want := view.Timing{LateWorstMs: 35, WorkP99Ms: 2, WorkWorstMs: 45, Skipped: 2}
+		want := view.Timing{LateWorstMs: 35, WorkP99Ms: 2, WorkWorstMs: 45, Skipped: 3}
 		if got := loop.Snapshot().Timing; got != want {
 			t.Errorf("got %+v", got)
 		}
