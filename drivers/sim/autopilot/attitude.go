@@ -16,8 +16,7 @@ func thrustAxis(down geom.Vec3, maxTilt float64) geom.Vec3 {
 // attitudeFor builds the attitude with the given third axis and heading (the
 // torch paper, eq. 6, with the axes as columns).
 func attitudeFor(down geom.Vec3, heading float64) geom.Mat3 {
-	right := down.Cross(geom.FromYaw(heading).Column(0)).Unit()
-	return geom.FromColumns(right.Cross(down), right, down)
+	return geom.FromDown(down, geom.FromYaw(heading).Column(0))
 }
 
 // attitudeError is the sine of the turn from the wanted attitude to the actual

@@ -61,7 +61,7 @@ func TestTelemetryDescribesTheFlight(t *testing.T) {
 		q := request[*common.MessageAttitudeQuaternion](b)
 		axis := geom.V(float64(q.Q2), float64(q.Q3), float64(q.Q4))
 		attitude := geom.Exp(axis.Unit().Scale(2 * math.Atan2(axis.Norm(), float64(q.Q1))))
-		b.within("attitude error", attitude.Transpose().Mul(truth.Attitude).Angle(), 0, 0.04)
+		b.within("attitude error", attitude.AngleTo(truth.Attitude), 0, 0.04)
 
 		if flavour == px4 {
 			state := request[*common.MessageHilStateQuaternion](b)
