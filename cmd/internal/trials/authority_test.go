@@ -94,19 +94,21 @@ func TestArmingFromElsewhereGivesUpABenchMission(t *testing.T) {
 
 func TestALostLinkIsLeftToTheFailsafe(t *testing.T) {
 	onBothAutopilots(t, func(t *testing.T, sets []string) {
-		s := newStory(t, setup{mission: "parcel", sets: sets})
-		s.getUnderWay()
-		s.strike("link-loss")
-		s.untilTakenOver()
-		s.refused(view.Resume, "stale")
-		s.refused(view.Land, "confirm resume")
-		s.expect(s.status().Next == "", "nothing to be offered")
-		s.wait(500 * time.Millisecond)
-		s.staysSilent()
-		s.until("the link", func(now view.Status) bool { return now.Next == view.Resume })
-		s.staysSilent()
-		s.ask(view.Resume, view.Return)
-		s.endsSafely("returned on request")
+		for _, sets := range [][]string{sets, {sets[0], longestSetpointLoss}} {
+			s := newStory(t, setup{mission: "parcel", sets: sets})
+			s.getUnderWay()
+			s.strike("link-loss")
+			s.untilTakenOver()
+			s.refused(view.Resume, "stale")
+			s.refused(view.Land, "confirm resume")
+			s.expect(s.status().Next == "", "nothing to be offered")
+			s.wait(500 * time.Millisecond)
+			s.staysSilent()
+			s.until("the link", func(now view.Status) bool { return now.Next == view.Resume })
+			s.staysSilent()
+			s.ask(view.Resume, view.Return)
+			s.endsSafely("returned on request")
+		}
 	})
 }
 

@@ -56,6 +56,9 @@ func missionFile(t testing.TB, text string) string {
 	return file
 }
 
+// longestSetpointLoss has the autopilot fly a dead link's last setpoint for as long as pre-flight can allow.
+const longestSetpointLoss = "autopilot.max_setpoint_loss_s=1"
+
 var autopilots = []string{"px4", "arducopter"}
 
 // onBothAutopilots runs a test once for each firmware, handing it the setting.

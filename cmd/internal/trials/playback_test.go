@@ -138,7 +138,7 @@ func onBothRecordings(t *testing.T, name, missionName string, test func(*rehears
 
 func newRehearsal(t *testing.T, name, missionName string) *rehearsal {
 	t.Helper()
-	p, m := setup{mission: missionName}.load(t)
+	p, m := setup{mission: missionName, sets: []string{longestSetpointLoss}}.load(t) // as the firmware was set
 	p = vehicle.Simulated(p)
 	p.Autopilot.Link = "serial://" + filepath.Join(t.TempDir(), "absent") // the recording takes its place
 	owner, err := station.New(p, []mission.Mission{m}, m.Name)

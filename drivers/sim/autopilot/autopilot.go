@@ -76,7 +76,7 @@ func New(p *profile.Profile, port link.Port, rng *rand.Rand) *Autopilot {
 		battery:    battery{charge: 1},
 	}
 	a.deliverTo(a.receive)
-	a.parameters = newParameters(a.firmware, p.Fence)
+	a.parameters = newParameters(a.firmware, p)
 	a.applyParameters()
 	a.boot()
 	if p.Sim.Ideal() {

@@ -96,7 +96,7 @@ func TestOffboardNeedsAStream(t *testing.T) {
 }
 
 func TestPX4ReturnsWhenSetpointsStopAndComesBackUnasked(t *testing.T) {
-	b := hovering(t, "courier", px4, 1)
+	b := hovering(t, "courier", px4, 1, "autopilot.max_setpoint_loss_s=1")
 	b.send(&common.MessageParamSet{ParamId: "COM_OBL_RC_ACT", ParamType: common.MAV_PARAM_TYPE_INT32}) // PX4's default, 0
 	b.fly(geom.V(1, 0, 0), 0)
 	b.run(3)

@@ -27,13 +27,14 @@ const (
 )
 
 // newParameters is a vehicle set up as the pre-flight checks demand.
-func newParameters(f *firmware, fence profile.Fence) []parameter {
-	radius, ceiling := math.Ceil(1.2*fence.RadiusM), math.Ceil(1.2*fence.CeilingM)
+func newParameters(f *firmware, p *profile.Profile) []parameter {
+	radius, ceiling := math.Ceil(1.2*p.Fence.RadiusM), math.Ceil(1.2*p.Fence.CeilingM)
+	timeout := p.Autopilot.MaxSetpointLossS
 	if f.isPX4() {
 		return []parameter{
 			{"BAT1_N_CELLS", cells, int32Kind}, {"BAT_LOW_THR", lowCharge, realKind},
 			{"COM_DISARM_LAND", 2, realKind}, {"COM_DISARM_PRFLT", 10, realKind}, {"COM_LOW_BAT_ACT", 0, int32Kind},
-			{"COM_OBL_RC_ACT", 5, int32Kind}, {"COM_OF_LOSS_T", 1, realKind}, {"COM_RC_IN_MODE", 3, int32Kind},
+			{"COM_OBL_RC_ACT", 5, int32Kind}, {"COM_OF_LOSS_T", timeout, realKind}, {"COM_RC_IN_MODE", 3, int32Kind},
 			{"COM_SPOOLUP_TIME", 1, realKind}, {"GF_ACTION", 2, int32Kind},
 			{"GF_MAX_HOR_DIST", radius, realKind}, {"GF_MAX_VER_DIST", ceiling, realKind},
 			{"MAV_1_MODE", 2, int32Kind}, {"MAV_SYS_ID", systemID, int32Kind}, {"MIS_TAKEOFF_ALT", 2.5, realKind},
@@ -52,7 +53,7 @@ func newParameters(f *firmware, fence profile.Fence) []parameter {
 		{"FENCE_ALT_MAX", ceiling, realKind}, {"FENCE_RADIUS", radius, realKind}, {"FENCE_AUTOENABLE", 0, int8Kind},
 		{"RC5_OPTION", 0, int16Kind}, {"RC6_OPTION", 0, int16Kind}, {"RC7_OPTION", 31, int16Kind}, {"RC8_OPTION", 0, int16Kind},
 		{"PSC_POSXY_P", f.holdGain, realKind}, {"WPNAV_SPEED", 100 * cruiseSpeed, realKind},
-		{"GUID_OPTIONS", 4, int32Kind}, {"GUID_TIMEOUT", 1, realKind},
+		{"GUID_OPTIONS", 4, int32Kind}, {"GUID_TIMEOUT", timeout, realKind},
 	}
 }
 
