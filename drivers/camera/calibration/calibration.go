@@ -69,10 +69,11 @@ func (c Calibration) distort(x, y float64) (float64, float64) {
 // where the model has no ray, as past the fold of a polynomial or at 90 degrees.
 func (c Calibration) Undistort(seen vision.Pixel, pinhole vision.Lens) (vision.Pixel, bool) {
 	const (
-		maxSteps  = 50
-		nudge     = 1e-7
-		tolerance = 1e-9
-		widest    = 12 // the tangent of 85 degrees
+		maxSteps    = 50
+		nudge       = 1e-7
+		tolerance   = 1e-9
+		widest      = 12   // the tangent of 85 degrees
+		longestStep = 0.25 // at unit depth; more in proportion beyond 45 degrees
 	)
 	wantY := (seen.V - c.Centre.V) / c.FocalV
 	wantX := (seen.U - c.Centre.U - c.Skew*wantY) / c.FocalU
@@ -93,7 +94,7 @@ func (c Calibration) Undistort(seen vision.Pixel, pinhole vision.Lens) (vision.P
 			break
 		}
 		stepX, stepY := (yy*missX-xy*missY)/determinant, (xx*missY-yx*missX)/determinant
-		share := min(1, 0.25*max(1, math.Hypot(x, y))/math.Hypot(stepX, stepY))
+		share := min(1, longestStep*max(1, math.Hypot(x, y))/math.Hypot(stepX, stepY))
 		x, y = x+share*stepX, y+share*stepY
 	}
 	return vision.Pixel{}, false

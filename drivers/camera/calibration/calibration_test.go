@@ -42,7 +42,8 @@ func TestTheFormsOfOneCalibrationLoadAlike(t *testing.T) {
 		"spelling": strings.NewReplacer("camera_matrix", "cameraMatrix", "image_width: 640", "Image_Width: 640.0",
 			"distortion_coefficients", "dist_coeffs").Replace(sample),
 		"lists": "cameraResolution: [640, 480]\nmtx: [[500, 0, 321], [0, 505, 242], [0, 0, 1]]\ndist: [[-0.2, 0.05, 0.001, -0.002, 0.01]]",
-		"topic": "width: 640\nheight: 480\ndistortion_model: \"plumb_bob\"\nD: [-0.2, 0.05, 0.001, -0.002, 0.01]\nK: [500, 0, 321, 0, 505, 242, 0, 0, 1]\n---\n",
+		"topic": "width: 640\nheight: 480\ndistortion_model: \"plumb_bob\"\nD: [-0.2, 0.05, 0.001, -0.002, 0.01]\n" +
+			"K: [500, 0, 321, 0, 505, 242, 0, 0, 1]\n---\n",
 		"format 1": `falconer_format: 1
 image_width: 640
 image_height: 480
@@ -71,6 +72,8 @@ func TestInconsistenciesAreNamed(t *testing.T) {
 		{"505.", ".nan", "line 10"},
 		{"camera_matrix", "matrix", "no camera_matrix"},
 		{"%YAML:1.0", "<?xml", "XML"},
+		{"   rows: 3", "\trows: 3", "spaces, not tabs"},
+		{"---", "distortion_model: plumb_bob\nfisheye_model: 1", "contradicts"},
 	} {
 		if _, err := parse([]byte(strings.Replace(sample, c.from, c.to, 1))); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("with %q: %v, want %q", c.to, err, c.want)
@@ -78,11 +81,44 @@ func TestInconsistenciesAreNamed(t *testing.T) {
 	}
 }
 
+func TestNonsenseIsRefusedByNameAndLine(t *testing.T) {
+	const clean = "mtx: [571.3, 0, 400, 0, 571.3, 300, 0, 0, 1]\ndist: [-0.28, 0.07, 0, 0, 0.01]\n"
+	for _, c := range []struct{ from, to, want string }{
+		{"571.3", "571,3", "line 1: camera_matrix has 10 values"},
+		{"571.3", "-571.3", "line 1: camera_matrix needs positive"},
+		{"0.07", ".nan", "line 2: distortion_coefficients"},
+		// These make the eight values of another model.
+		{"-0.28, 0.07, 0, 0, 0.01", "-0,28, 0,07, 0, 0, 0,01", "line 2: distortion_coefficients seems to have a decimal comma"},
+	} {
+		if _, err := parse([]byte(strings.Replace(clean, c.from, c.to, 1))); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s: got %v, want %s", c.to, err, c.want)
+		}
+	}
+}
+
+func TestTabsAndNoBreakSpacesAreSpaces(t *testing.T) {
+	c, err := parse([]byte("mtx:\n\tdata:\u00a0[571.3, 0, 400, 0, 571.3, 300, 0, 0, 1]\ndist:\t[-0.28, 0.07, 0, 0, 0.01]\n"))
+	if err != nil || c.FocalU != 571.3 || c.Distortion[0] != -0.28 {
+		t.Errorf("got %+v, %v", c, err)
+	}
+}
+
+func TestTheFisheyeFlagIsNeverGuessed(t *testing.T) {
+	const lens = "mtx: [571.3, 0, 400, 0, 571.3, 300, 0, 0, 1]\ndist: [-0.28, 0.07, 0, 0]\nfisheye_model: "
+	for flag, want := range map[string]Model{
+		"0": PlumbBob, "0.0": PlumbBob, "0.": PlumbBob, "False": PlumbBob, "no": PlumbBob, "Off": PlumbBob,
+		"1": Equidistant, "1.0": Equidistant, "TRUE": Equidistant, "yes": Equidistant,
+		"": "", "null": "", "none": "", "[0]": "", "2": "",
+	} {
+		if c, err := parse([]byte(lens + flag)); c.Model != want || (err != nil) != (want == "") {
+			t.Errorf("%q: got %q, %v", flag, c.Model, err)
+		}
+	}
+}
+
 func TestACalibrationWithNoSizeMustSuitTheProfile(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "camera.yml")
-	if err := os.WriteFile(path, []byte(strings.ReplaceAll(sample, "image_", "# ")), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, os.WriteFile(path, []byte(strings.ReplaceAll(sample, "image_", "# ")), 0o600))
 	if got, err := ForCamera(profile.Camera{Calibration: path, WidthPx: 640, HeightPx: 480}); err != nil || got != sampleLoaded {
 		t.Errorf("%+v, %v", got, err)
 	}
@@ -138,7 +174,8 @@ func TestPublicCalibrationsLoadOrAreRefused(t *testing.T) {
 		}
 		wantInverse(t, c)
 	}
-	if _, err := Load(filepath.Join(folder, "clover_fisheye_cam.yaml")); err == nil || !strings.Contains(err.Error(), "cols: 8, but holds 14") {
+	_, err := load(filepath.Join(folder, "clover_fisheye_cam.yaml"))
+	if err == nil || !strings.Contains(err.Error(), "cols: 8, but holds 14") {
 		t.Errorf("clover_fisheye_cam.yaml: %v", err)
 	}
 }

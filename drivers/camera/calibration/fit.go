@@ -64,7 +64,7 @@ func (f Fit) Doubts() []string {
 		doubts = append(doubts, fmt.Sprintf("only %d views; take at least %d", len(f.Views), leastViews))
 	}
 	if f.ErrorPx > mostErrorPx {
-		doubts = append(doubts, "the error is over 1 px; keep the board flat and still, or try another --model")
+		doubts = append(doubts, fmt.Sprintf("the error is over %g px; keep the board flat and still, or try another --model", mostErrorPx))
 	}
 	if f.Coverage() < leastCoverage {
 		doubts = append(doubts, "poor coverage; show the board at the image's "+f.bareParts())

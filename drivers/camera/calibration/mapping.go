@@ -2,19 +2,50 @@ package calibration
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"falconer/core/geom"
 )
 
 // mapping is a YAML table whose keys are matched however they are spelt.
 type mapping struct{ *yaml.Node }
+
+// openCVHeader is a directive that OpenCV writes and YAML does not allow.
+var openCVHeader = regexp.MustCompile(`^\s*%YAML[: ][^\r\n]*`)
+
+// readMapping returns the top table of a YAML file.
+func readMapping(data []byte) (mapping, error) {
+	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(data))
+	if err != nil {
+		return mapping{}, err
+	}
+	if strings.HasPrefix(strings.TrimSpace(text), "<") {
+		return mapping{}, errors.New("this is XML; have OpenCV save the calibration under a name that ends in .yml")
+	}
+	// YAML takes neither for a space, and no value that is read here holds one.
+	spaced := strings.NewReplacer("\t", "  ", "\u00a0", " ").Replace(openCVHeader.ReplaceAllString(text, ""))
+	var root yaml.Node
+	if err := yaml.Unmarshal([]byte(spaced), &root); err != nil {
+		if strings.Contains(text, "\n\t") {
+			err = fmt.Errorf("%w; indent with spaces, not tabs", err)
+		}
+		return mapping{}, err
+	}
+	if len(root.Content) == 0 || root.Content[0].Kind != yaml.MappingNode {
+		return mapping{}, errors.New("this is not an OpenCV or ROS camera calibration")
+	}
+	return mapping{root.Content[0]}, nil
+}
 
 var separators = strings.NewReplacer("_", "", "-", "", " ", "")
 
@@ -56,6 +87,24 @@ func (m mapping) whole(names ...string) (int, error) {
 	return int(n), err
 }
 
+// flag reads a yes or no, as YAML 1.1 or as a number.
+func (m mapping) flag(name string) (value, given bool, err error) {
+	node, err := m.find(name)
+	if node == nil {
+		return false, false, err
+	}
+	if n, err := number(node, name); err == nil && (n == 0 || n == 1) {
+		return n == 1, true, nil
+	}
+	switch fold(node.Value) {
+	case "true", "yes", "on":
+		return true, true, nil
+	case "false", "no", "off":
+		return false, true, nil
+	}
+	return false, false, fmt.Errorf("line %d: %s must be 0 or 1, not %.20q", node.Line, name, node.Value)
+}
+
 // matrix returns the values, row by row, of a table of rows, cols and data, of
 // a list, or of a list of lists. It returns nil for an absent key.
 func (m mapping) matrix(names ...string) ([]float64, error) {
@@ -78,7 +127,8 @@ func (m mapping) matrix(names ...string) ([]float64, error) {
 	}
 	values, err := numbers(data, names[0])
 	if err == nil && rows*columns > 0 && rows*columns != len(values) {
-		return nil, fmt.Errorf("line %d: %s says rows: %d and cols: %d, but holds %d values", node.Line, names[0], rows, columns, len(values))
+		return nil, fmt.Errorf("line %d: %s says rows: %d and cols: %d, but holds %d values",
+			node.Line, names[0], rows, columns, len(values))
 	}
 	return values, err
 }

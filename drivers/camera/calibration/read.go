@@ -7,13 +7,7 @@ import (
 	"io"
 	"math"
 	"os"
-	"regexp"
 	"slices"
-	"strings"
-
-	"go.yaml.in/yaml/v3"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"falconer/core/profile"
 	"falconer/core/vision"
@@ -26,15 +20,12 @@ const (
 	maxSide     = 16384 // pixels
 )
 
-// openCVHeader is a directive that OpenCV writes and YAML does not allow.
-var openCVHeader = regexp.MustCompile(`^\s*%YAML[: ][^\r\n]*`)
-
 // ForCamera returns the calibration that a profile names, or its pinhole's if it names none.
 func ForCamera(camera profile.Camera) (Calibration, error) {
 	if camera.Calibration == "" {
 		return Ideal(camera.Lens()), nil
 	}
-	c, err := Load(camera.Calibration)
+	c, err := load(camera.Calibration)
 	if err != nil || c.Width > 0 {
 		return c, err
 	}
@@ -42,14 +33,13 @@ func ForCamera(camera profile.Camera) (Calibration, error) {
 	// A principal point is near the middle, which tells a calibration at another size.
 	const leeway = 0.08
 	if math.Abs(c.Centre.U/float64(c.Width)-0.5) > leeway || math.Abs(c.Centre.V/float64(c.Height)-0.5) > leeway {
-		return c, fmt.Errorf("%s gives no image size, and its centre (%.0f, %.0f) does not suit the profile's %dx%d; add image_width and image_height",
-			camera.Calibration, c.Centre.U, c.Centre.V, c.Width, c.Height)
+		return c, fmt.Errorf("%s gives no image size, and its centre (%.0f, %.0f) does not suit the profile's %dx%d; "+
+			"add image_width and image_height", camera.Calibration, c.Centre.U, c.Centre.V, c.Width, c.Height)
 	}
 	return c, nil
 }
 
-// Load reads a calibration file.
-func Load(path string) (Calibration, error) {
+func load(path string) (Calibration, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return Calibration{}, err
@@ -69,23 +59,10 @@ func parse(data []byte) (Calibration, error) {
 	if len(data) > maxFileSize {
 		return Calibration{}, errors.New("the file is larger than the limit of 1 MiB")
 	}
-	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(data))
+	file, err := readMapping(data)
 	if err != nil {
 		return Calibration{}, err
 	}
-	if strings.HasPrefix(strings.TrimSpace(text), "<") {
-		return Calibration{}, errors.New("this is XML; have OpenCV save the calibration under a name that ends in .yml")
-	}
-	// YAML takes neither for a space, and no value that is read here holds one.
-	text = strings.NewReplacer("\t", "  ", "\u00a0", " ").Replace(text)
-	var root yaml.Node
-	if err := yaml.Unmarshal([]byte(openCVHeader.ReplaceAllString(text, "")), &root); err != nil {
-		return Calibration{}, err
-	}
-	if len(root.Content) == 0 || root.Content[0].Kind != yaml.MappingNode {
-		return Calibration{}, errors.New("this is not an OpenCV or ROS camera calibration")
-	}
-	file := mapping{root.Content[0]}
 	version, err := file.whole("falconer_format")
 	if err != nil {
 		return Calibration{}, err
@@ -174,15 +151,19 @@ func (c *Calibration) readDistortion(file mapping) error {
 // modelOf takes how many coefficients are given, and how many come before the trailing zeros.
 func modelOf(file mapping, given, used int) (Model, error) {
 	name, nameErr := file.find("distortion_model")
-	fisheye, fisheyeErr := file.find("fisheye_model")
-	switch err := cmp.Or(nameErr, fisheyeErr); {
+	fisheye, flagged, flagErr := file.flag("fisheye_model")
+	switch err := cmp.Or(nameErr, flagErr); {
 	case err != nil:
 		return "", err
 	case name != nil:
-		return ParseModel(name.Value)
-	case fisheye != nil && fisheye.Value != "0" && fold(fisheye.Value) != "false":
+		model, err := ParseModel(name.Value)
+		if err == nil && flagged && fisheye != (model == Equidistant) {
+			return "", fmt.Errorf("line %d: distortion_model contradicts fisheye_model", name.Line)
+		}
+		return model, err
+	case fisheye:
 		return Equidistant, nil
-	case given == 4 && fisheye == nil:
+	case given == Equidistant.Terms() && !flagged:
 		return "", errors.New("four coefficients may be of either model; add distortion_model: plumb_bob or distortion_model: equidistant")
 	case used > PlumbBob.Terms():
 		return Rational, nil
