@@ -39,16 +39,19 @@ func detect(job process.Job, out io.Writer) error {
 		taken, err := images.Read(&grey)
 		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		picture, err := asImage(grey, job)
 		if err != nil {
 			return err
 		}
-		if fresh, err := watch.check(picture.Pix, taken); err != nil {
+		fresh, err := watch.check(picture.Pix, taken)
+		if err != nil {
 			return err
-		} else if !fresh && job.Source != process.Piped {
+		}
+		if !fresh && job.Source != process.Piped { // the simulator waits for every answer
 			continue
 		}
 		found, err := look(grey, picture)
@@ -85,7 +88,8 @@ func openSource(job process.Job) (images source, live bool, err error) {
 func asImage(grey gocv.Mat, job process.Job) (*image.Gray, error) {
 	width, height := job.Calibration.Width, job.Calibration.Height
 	if grey.Cols() != width || grey.Rows() != height {
-		return nil, fmt.Errorf("the images are %dx%d, but the calibration (or else the profile) is for %dx%d", grey.Cols(), grey.Rows(), width, height)
+		return nil, fmt.Errorf("the images are %dx%d, but the calibration (or else the profile) is for %dx%d",
+			grey.Cols(), grey.Rows(), width, height)
 	}
 	pixels, err := grey.DataPtrUint8()
 	return &image.Gray{Pix: pixels, Stride: width, Rect: image.Rect(0, 0, width, height)}, err
@@ -147,7 +151,8 @@ func (w *freezeWatch) check(pixels []byte, taken exposure) (fresh bool, err erro
 		w.pixels, w.stamp, w.repeats = append(w.pixels[:0], pixels...), taken.stamp, 0
 		return true, nil
 	}
-	if w.repeats++; w.repeats >= mostRepeats {
+	w.repeats++
+	if w.repeats >= mostRepeats {
 		return false, errors.New("the camera is frozen: it repeats the same image or time stamp")
 	}
 	return false, nil

@@ -71,9 +71,7 @@ func BenchmarkPhotograph(b *testing.B) {
 	original, large := gocv.IMRead(publicVision(b, "aruco/singlemarkersoriginal.jpg"), gocv.IMReadGrayScale), gocv.NewMat()
 	defer release(&original, &large)
 	const pan = 60
-	if err := gocv.Resize(original, &large, image.Pt(lens.Width+pan, lens.Height+pan), 0, 0, gocv.InterpolationCubic); err != nil {
-		b.Fatal(err)
-	}
+	testkit.Check(b, gocv.Resize(original, &large, image.Pt(lens.Width+pan, lens.Height+pan), 0, 0, gocv.InterpolationCubic))
 	for _, v := range videos {
 		b.Run(v.name, func(b *testing.B) {
 			random := rand.New(rand.NewPCG(1, 1))

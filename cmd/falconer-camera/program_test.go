@@ -3,7 +3,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"image"
 	"image/color"
@@ -19,6 +18,7 @@ import (
 
 	"falconer/core/device"
 	"falconer/core/geom"
+	"falconer/core/profile"
 	"falconer/core/testkit"
 	"falconer/core/vision"
 	"falconer/drivers/camera"
@@ -56,9 +56,7 @@ func bender(t *testing.T, c calibration.Calibration) func(*render.Picture) gocv.
 	return func(picture *render.Picture) gocv.Mat {
 		bent := gocv.NewMat()
 		t.Cleanup(func() { release(&bent) })
-		if err := gocv.Remap(draw(t, picture), &bent, &us, &vs, gocv.InterpolationLinear, gocv.BorderConstant, color.RGBA{}); err != nil {
-			t.Fatal(err)
-		}
+		testkit.Check(t, gocv.Remap(draw(t, picture), &bent, &us, &vs, gocv.InterpolationLinear, gocv.BorderConstant, color.RGBA{}))
 		return bent
 	}
 }
@@ -68,9 +66,7 @@ func writeVideo(t *testing.T, frames ...gocv.Mat) string {
 	writer := testkit.Must(gocv.VideoWriterFile(path, "FFV1", 100, frames[0].Cols(), frames[0].Rows(), false))
 	defer release(writer)
 	for _, frame := range frames {
-		if err := writer.Write(frame); err != nil {
-			t.Fatal(err)
-		}
+		testkit.Check(t, writer.Write(frame))
 	}
 	return path
 }
@@ -80,10 +76,11 @@ func watch(t *testing.T, job process.Job) (frames []device.Frame, link device.Li
 	start := time.Now()
 	clock := func() time.Duration { return time.Since(start) }
 	job.Dictionary, job.MemoryLimitMB = usual.Name, 500
-	port, driver := process.StartCapture(testkit.Must(os.Executable()), job, clock), camera.New(job.Camera)
+	port, driver := process.StartCapture(testkit.Must(os.Executable()), job, clock), camera.ForProfile(job.Camera, &profile.Profile{})
 	defer release(port)
 	for len(frames) < 10 && !strings.HasPrefix(link.Fault, "restarting") {
-		if time.Sleep(10 * time.Millisecond); clock() > 30*time.Second {
+		time.Sleep(10 * time.Millisecond)
+		if clock() > 30*time.Second {
 			t.Fatalf("%d images, %+v", len(frames), link)
 		}
 		var readings device.Readings
@@ -121,12 +118,12 @@ func TestInfraredSpotsArrive(t *testing.T) {
 	for i := range 2 {
 		grey := gocv.Zeros(lens.Height, lens.Width, gocv.MatTypeCV8U)
 		defer release(&grey)
-		if err := gocv.Circle(&grey, image.Pt(200, 100+i), 4, color.RGBA{B: 255}, -1); err != nil {
-			t.Fatal(err)
-		}
+		testkit.Check(t, gocv.Circle(&grey, image.Pt(200, 100+i), 4, color.RGBA{B: 255}, -1))
 		video = append(video, grey)
 	}
-	frames, link := watch(t, process.Job{Camera: device.TorchCamera, Source: writeVideo(t, video...), Calibration: calibration.Ideal(lens), Pinhole: lens, BlobThreshold: 60})
+	frames, link := watch(t, process.Job{
+		Camera: device.TorchCamera, Source: writeVideo(t, video...), Calibration: calibration.Ideal(lens), Pinhole: lens, BlobThreshold: 60,
+	})
 	if link.Fault != "" || len(frames[0].Blobs) != 1 || distance(frames[0].Blobs[0], vision.Pixel{U: 200, V: 100}) > 0.1 {
 		t.Errorf("%+v, %+v", link, frames)
 	}
@@ -135,9 +132,7 @@ func TestInfraredSpotsArrive(t *testing.T) {
 func TestAUselessSourceIsTheLinksFault(t *testing.T) {
 	still := draw(t, &render.Picture{Lens: lens, Eye: above(1)})
 	video, text := writeVideo(t, still, still, still), filepath.Join(t.TempDir(), "notes.txt")
-	if err := os.WriteFile(text, []byte("no video"), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, os.WriteFile(text, []byte("no video"), 0o600))
 	for want, job := range map[string]process.Job{
 		"frozen":                 {Source: video, Calibration: calibration.Ideal(lens)},
 		"the images are 800x600": {Source: video, Calibration: barrel},
@@ -176,7 +171,9 @@ func TestABuffersStampGivesItsAge(t *testing.T) {
 // chessboards saves views of a board with 9x6 inner corners, spread by a share of the whole image.
 func chessboards(t *testing.T, c calibration.Calibration, spread float64) (folder string) {
 	square := func(x, y, halfX, halfY float64) [4]geom.Vec3 {
-		return [4]geom.Vec3{geom.V(x+halfX, y-halfY, 0), geom.V(x+halfX, y+halfY, 0), geom.V(x-halfX, y+halfY, 0), geom.V(x-halfX, y-halfY, 0)}
+		return [4]geom.Vec3{
+			geom.V(x+halfX, y-halfY, 0), geom.V(x+halfX, y+halfY, 0), geom.V(x-halfX, y+halfY, 0), geom.V(x-halfX, y-halfY, 0),
+		}
 	}
 	var black [][4]geom.Vec3
 	for i := range 70 {
@@ -187,7 +184,8 @@ func chessboards(t *testing.T, c calibration.Calibration, spread float64) (folde
 	folder, bend := t.TempDir(), bender(t, c)
 	for i := range 12 {
 		across, down := spread*(float64(i%4)/1.5-1), spread*(float64(i/4)-1)
-		board := geom.Pose{Rotation: geom.FromEuler(0.4*math.Sin(float64(2*i)), 0.4*math.Cos(float64(2*i)), 0), Position: geom.V(0.21*across, 0.16*down, -1)}
+		tilt := geom.FromEuler(0.4*math.Sin(float64(2*i)), 0.4*math.Cos(float64(2*i)), 0)
+		board := geom.Pose{Rotation: tilt, Position: geom.V(0.21*across, 0.16*down, -1)}
 		picture := render.Picture{Lens: wide, Eye: above(0.62), Noise: 3, Seed: uint64(i)}
 		picture.Paint(board, 220, square(0, 0, 0.18, 0.135))
 		picture.Paint(board, 30, black...)
@@ -196,6 +194,26 @@ func chessboards(t *testing.T, c calibration.Calibration, spread float64) (folde
 		}
 	}
 	return folder
+}
+
+func TestADeviceMustShowANewViewAndHoldItStill(t *testing.T) {
+	at := func(u float64) []vision.Pixel { return []vision.Pixel{{U: u}} }
+	for name, c := range map[string]struct {
+		corners, previous []vision.Pixel
+		live, want        bool
+	}{
+		"new and still":       {at(300), at(301), true, true},
+		"moving":              {at(300), at(310), true, false},
+		"just come into view": {at(300), nil, true, false},
+		"seen before":         {at(110), at(110), true, false},
+		"no board":            {nil, at(300), true, false},
+		"the next photograph": {at(300), at(100), false, true},
+	} {
+		views := collector{live: c.live, size: image.Pt(800, 600), views: [][]vision.Pixel{at(100)}, previous: c.previous}
+		if got := views.wants(c.corners); got != c.want {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
 }
 
 func TestChessboardsGiveBackTheLens(t *testing.T) {
@@ -207,13 +225,14 @@ func TestChessboardsGiveBackTheLens(t *testing.T) {
 		spread float64
 	}{{barrel, calibration.PlumbBob, 1}, {fisheye, calibration.Equidistant, 1}, {barrel, calibration.Rational, 0.3}} {
 		job := process.ChessboardJob{Source: chessboards(t, c.truth, c.spread), Columns: 9, Rows: 6, Model: c.model}
-		fit := testkit.Must(process.Calibrate(context.Background(), testkit.Must(os.Executable()), job, func(string) {}))
+		fit := testkit.Must(process.Calibrate(t.Context(), testkit.Must(os.Executable()), job, func(string) {}))
 		worst := 0.0
 		for _, ray := range [][2]float64{{0, 0}, {0.3, 0}, {-0.3, 0.2}, {0, -0.2}} {
 			worst = max(worst, distance(fit.Calibration.Project(ray[0], ray[1]), c.truth.Project(ray[0], ray[1])))
 		}
 		doubts := strings.Join(fit.Doubts(), "; ")
-		t.Logf("%s: %d views, %.2f px rms, rays within %.2f px, coverage %.2f %s", c.model, len(fit.Views), fit.ErrorPx, worst, fit.Coverage(), doubts)
+		t.Logf("%s: %d views, %.2f px rms, rays within %.2f px, coverage %.2f %s",
+			c.model, len(fit.Views), fit.ErrorPx, worst, fit.Coverage(), doubts)
 		if fit.ErrorPx > 0.3 || worst > 2 || c.spread == 1 && doubts != "" || c.spread < 1 && !strings.Contains(doubts, "poor coverage") {
 			t.Errorf("%s: got %+v", c.model, fit.Calibration)
 		}
@@ -232,9 +251,8 @@ func TestTheLensModelsAreOpenCVs(t *testing.T) {
 	}
 	k, us, vs, none := matrix(3, c.FocalU, 0, c.Centre.U, 0, c.FocalV, c.Centre.V, 0, 0, 1), gocv.NewMat(), gocv.NewMat(), gocv.NewMat()
 	defer release(&us, &vs, &none)
-	if err := gocv.InitUndistortRectifyMap(k, matrix(1, c.Distortion[:]...), none, k, image.Pt(c.Width, c.Height), int(gocv.MatTypeCV32F), us, vs); err != nil {
-		t.Fatal(err)
-	}
+	d, size := matrix(1, c.Distortion[:]...), image.Pt(c.Width, c.Height)
+	testkit.Check(t, gocv.InitUndistortRectifyMap(k, d, none, k, size, int(gocv.MatTypeCV32F), us, vs))
 	for _, at := range []image.Point{{0, 0}, {600, 30}, {200, 470}} {
 		theirs := vision.Pixel{U: float64(us.GetFloatAt(at.Y, at.X)), V: float64(vs.GetFloatAt(at.Y, at.X))}
 		if ours := c.Project((float64(at.X)-c.Centre.U)/c.FocalU, (float64(at.Y)-c.Centre.V)/c.FocalV); distance(ours, theirs) > 0.001 {

@@ -23,7 +23,8 @@ type searcher struct {
 
 // newSearcher's memory lasts as long as the process: gocv cannot free dictionaries or parameters.
 func newSearcher(dictionary aruco.Dictionary) searcher {
-	return searcher{dictionary, gocv.GetPredefinedDictionary(gocv.ArucoDictionaryCode(dictionary.OpenCV)), gocv.NewArucoDetectorParameters()}
+	patterns := gocv.GetPredefinedDictionary(gocv.ArucoDictionaryCode(dictionary.OpenCV))
+	return searcher{dictionary, patterns, gocv.NewArucoDetectorParameters()}
 }
 
 // effort is how one search is made. Lengths are pixels.
@@ -60,13 +61,17 @@ type lighting struct{ level, noise float64 }
 
 // lightingOf takes the noise from the median curvature of a sample of the pixels.
 func lightingOf(pixels []uint8) lighting {
-	const stride, medianPerDeviation = 197, 0.6745 * 2.449 // a second difference has √6 times the noise
+	const (
+		stride             = 197            // a prime, so that the samples fall in every column
+		medianPerDeviation = 0.6745 * 2.449 // a second difference has √6 times the noise
+	)
 	var counts [2*math.MaxUint8 + 1]int
 	var samples, sum int
 	for i := 2; i < len(pixels); i += stride {
 		curvature := int(pixels[i-2]) - 2*int(pixels[i-1]) + int(pixels[i])
 		counts[max(curvature, -curvature)]++
-		samples, sum = samples+1, sum+int(pixels[i])
+		samples++
+		sum += int(pixels[i])
 	}
 	median := 0
 	for below := counts[0]; below < samples/2; below += counts[median] {
@@ -123,21 +128,27 @@ func (s searcher) settle(grey gocv.Mat, rough device.Marker) (fine device.Marker
 // refine places a marker's corners to a fraction of a pixel.
 func (s searcher) refine(grey gocv.Mat, marker device.Marker, shareOfCell float64) (device.Marker, error) {
 	const widest, steps, accuracy = 5, 30, 0.1
-	points := gocv.NewMatWithSize(len(marker.Corners), 1, gocv.MatTypeCV32FC2)
+	window := min(max(1, int(math.Round(shareOfCell*s.cell(marker)))), widest)
+	err := sharpen(grey, marker.Corners[:], window, gocv.NewTermCriteria(gocv.Count|gocv.EPS, steps, accuracy))
+	return marker, err
+}
+
+// sharpen moves each corner to where its edges meet, looking window pixels each way.
+func sharpen(grey gocv.Mat, corners []vision.Pixel, window int, until gocv.TermCriteria) error {
+	points := gocv.NewMatWithSize(len(corners), 1, gocv.MatTypeCV32FC2)
 	defer release(&points)
 	values, err := points.DataPtrFloat32()
 	if err != nil {
-		return marker, err
+		return err
 	}
-	for i, corner := range marker.Corners {
+	for i, corner := range corners {
 		values[2*i], values[2*i+1] = float32(corner.U), float32(corner.V)
 	}
-	window := min(max(1, int(math.Round(shareOfCell*s.cell(marker)))), widest)
-	err = gocv.CornerSubPix(grey, &points, image.Pt(window, window), image.Pt(-1, -1), gocv.NewTermCriteria(gocv.Count|gocv.EPS, steps, accuracy))
-	for i := range marker.Corners {
-		marker.Corners[i] = vision.Pixel{U: float64(values[2*i]), V: float64(values[2*i+1])}
+	err = gocv.CornerSubPix(grey, &points, image.Pt(window, window), image.Pt(-1, -1), until)
+	for i := range corners {
+		corners[i] = vision.Pixel{U: float64(values[2*i]), V: float64(values[2*i+1])}
 	}
-	return marker, err
+	return err
 }
 
 func (s searcher) cell(marker device.Marker) float64 {

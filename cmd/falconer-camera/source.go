@@ -8,13 +8,14 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"time"
 
 	"gocv.io/x/gocv"
 	"golang.org/x/sys/unix"
 )
 
-const frameRate = 30
+const frameRate = 30 // Hz
 
 // exposure dates an image.
 type exposure struct {
@@ -116,8 +117,9 @@ type replay struct {
 }
 
 func newReplay(video *capture) replay {
+	const slowest, fastest = 1, 240 // Hz; a file that claims another rate does not know its own
 	rate := video.video.Get(gocv.VideoCaptureFPS)
-	if !(rate >= 1 && rate <= 240) {
+	if !(rate >= slowest && rate <= fastest) {
 		rate = frameRate
 	}
 	return replay{video, time.NewTicker(time.Duration(float64(time.Second) / rate))}
@@ -135,3 +137,24 @@ func (r replay) Read(grey *gocv.Mat) (exposure, error) {
 	}
 	return taken, err
 }
+
+// folder is the pictures among a folder's files.
+type folder struct {
+	path    string
+	entries []os.DirEntry
+}
+
+func (f *folder) Read(grey *gocv.Mat) (exposure, error) {
+	for len(f.entries) > 0 {
+		// The lens does not turn with a picture's orientation tag.
+		picture := gocv.IMRead(filepath.Join(f.path, f.entries[0].Name()), gocv.IMReadGrayScale|gocv.IMReadIgnoreOrientation)
+		f.entries = f.entries[1:]
+		if !picture.Empty() {
+			return exposure{}, errors.Join(picture.CopyTo(grey), picture.Close())
+		}
+		release(&picture)
+	}
+	return exposure{}, io.EOF
+}
+
+func (*folder) Close() error { return nil }

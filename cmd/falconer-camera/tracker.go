@@ -72,11 +72,7 @@ func (t *tracker) searchHalfSize() error {
 		return err
 	}
 	rough, err := t.search(t.half, quickAtHalfSize(t.light))
-	for m := range rough {
-		for i, corner := range rough[m].Corners {
-			rough[m].Corners[i] = vision.Pixel{U: 2*corner.U + 0.5, V: 2*corner.V + 0.5}
-		}
-	}
+	toFullImage(rough, 2, vision.Pixel{U: 0.5, V: 0.5})
 	return errors.Join(err, t.confirm(rough))
 }
 
@@ -96,7 +92,8 @@ func (t *tracker) follow() error {
 // sweep searches the whole frame at full size, if that is due.
 func (t *tracker) sweep() error {
 	lost := slices.ContainsFunc(t.last, func(marker device.Marker) bool { return !near(t.found, marker, trackedMargin) })
-	if t.sinceSweep++; !lost && len(t.last) > 0 && t.sinceSweep < sweepEvery {
+	t.sinceSweep++
+	if !lost && len(t.last) > 0 && t.sinceSweep < sweepEvery {
 		return nil
 	}
 	t.sinceSweep = 0
@@ -158,6 +155,7 @@ func (t *tracker) measure(expected device.Marker, margin int) error {
 
 // searchRegion searches thoroughly round a marker's place, for markers of about its size.
 func (t *tracker) searchRegion(expected device.Marker, margin int) ([]device.Marker, error) {
+	const leastShare = 0.6 // of the expected side
 	// A region that leaves the image would abort the process.
 	area := bounds(expected).Inset(-margin).Intersect(image.Rect(0, 0, t.grey.Cols(), t.grey.Rows()))
 	if area.Empty() {
@@ -165,14 +163,18 @@ func (t *tracker) searchRegion(expected device.Marker, margin int) ([]device.Mar
 	}
 	region := t.grey.Region(area)
 	defer release(&region)
-	markers, err := t.search(region, thorough(0.6*side(expected)))
+	markers, err := t.search(region, thorough(leastShare*side(expected)))
+	toFullImage(markers, 1, vision.Pixel{U: float64(area.Min.X), V: float64(area.Min.Y)})
+	return markers, err
+}
+
+// toFullImage converts markers from a shrunken or cropped image, whose first pixel is at origin in the full one.
+func toFullImage(markers []device.Marker, scale float64, origin vision.Pixel) {
 	for m := range markers {
-		for i := range markers[m].Corners {
-			markers[m].Corners[i].U += float64(area.Min.X)
-			markers[m].Corners[i].V += float64(area.Min.Y)
+		for i, corner := range markers[m].Corners {
+			markers[m].Corners[i] = vision.Pixel{U: scale*corner.U + origin.U, V: scale*corner.V + origin.V}
 		}
 	}
-	return markers, err
 }
 
 func side(marker device.Marker) float64 {

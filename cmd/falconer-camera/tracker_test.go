@@ -126,7 +126,8 @@ func TestTrackingFindsWhatOpenCVsDefaultsFind(t *testing.T) {
 			apart = append(apart, misses(ours, theirs)...)
 			ourErrors, theirErrors = append(ourErrors, misses(ours, truth[i])...), append(theirErrors, misses(theirs, truth[i])...)
 		}
-		t.Logf("%s: %d corners, at most %.2f px from OpenCV's; from the truth %.2f px rms, and OpenCV's %.2f", v.name, len(apart), slices.Max(apart), rms(ourErrors), rms(theirErrors))
+		t.Logf("%s: %d corners, at most %.2f px from OpenCV's; from the truth %.2f px rms, and OpenCV's %.2f",
+			v.name, len(apart), slices.Max(apart), rms(ourErrors), rms(theirErrors))
 		if slices.Max(apart) > 0.5 {
 			t.Errorf("%s: want corners within 0.5 px of OpenCV's", v.name)
 		}
@@ -181,9 +182,7 @@ func TestThePatternsAreOpenCVs(t *testing.T) {
 		d := testkit.Must(aruco.Lookup(name))
 		theirs := gocv.NewMat()
 		for _, id := range []int{0, 1, d.Size / 2, d.Size - 1} {
-			if err := gocv.ArucoGenerateImageMarker(gocv.ArucoDictionaryCode(d.OpenCV), id, d.Cells, theirs, 1); err != nil {
-				t.Fatal(err)
-			}
+			testkit.Check(t, gocv.ArucoGenerateImageMarker(gocv.ArucoDictionaryCode(d.OpenCV), id, d.Cells, theirs, 1))
 			for i, white := range slices.Concat(testkit.Must(d.Pattern(id))...) {
 				if white != (theirs.GetUCharAt(i/d.Cells, i%d.Cells) > 0) {
 					t.Fatalf("%s, marker %d, cell %d", name, id, i)
@@ -198,9 +197,7 @@ func cpuTime(b *testing.B, work func()) time.Duration {
 	var before, after unix.Timespec
 	err := unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &before)
 	work()
-	if err := errors.Join(err, unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &after)); err != nil {
-		b.Fatal(err)
-	}
+	testkit.Check(b, errors.Join(err, unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &after)))
 	return time.Duration(after.Nano() - before.Nano())
 }
 

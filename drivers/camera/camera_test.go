@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"falconer/core/device"
+	"falconer/core/testkit"
 	"falconer/core/vision"
 	"falconer/drivers/board/frame"
 )
@@ -16,9 +17,7 @@ import (
 func encode(t testing.TB, e *Encoder, age time.Duration, markers []device.Marker, blobs []vision.Pixel) []byte {
 	t.Helper()
 	data, err := e.Encode(age, markers, blobs)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, err)
 	return data
 }
 
@@ -34,7 +33,7 @@ func fullImage() (markers []device.Marker, blobs []vision.Pixel) {
 
 func TestTheFullestImageArrivesDatedAndWithoutAllocation(t *testing.T) {
 	markers, blobs := fullImage()
-	e, d := NewEncoder(device.TorchCamera, true), New(device.TorchCamera)
+	e, d := NewEncoder(device.TorchCamera, true), ForProfile(device.TorchCamera, courier)
 	var readings device.Readings
 	var link device.Link
 	var now time.Duration
@@ -45,7 +44,8 @@ func TestTheFullestImageArrivesDatedAndWithoutAllocation(t *testing.T) {
 		link = d.Report(now, &readings)
 	})
 	got := readings.Frames[0]
-	if got.Camera != device.TorchCamera || got.At != now-50*time.Millisecond || !slices.Equal(got.Markers, markers) || !slices.Equal(got.Blobs, blobs) {
+	if got.Camera != device.TorchCamera || got.At != now-50*time.Millisecond ||
+		!slices.Equal(got.Markers, markers) || !slices.Equal(got.Blobs, blobs) {
 		t.Errorf("got %+v", got)
 	}
 	if link != (device.Link{Name: device.TorchCamera, Simulated: true}) || allocations != 0 {
@@ -54,7 +54,7 @@ func TestTheFullestImageArrivesDatedAndWithoutAllocation(t *testing.T) {
 }
 
 func TestEmptyImagesShowThatTheCameraLives(t *testing.T) {
-	d := New(device.DownCamera)
+	d := ForProfile(device.DownCamera, courier)
 	var readings device.Readings
 	before := d.Report(0, &readings)
 	d.Receive(0, encode(t, NewEncoder(device.DownCamera, false), 0, nil, nil))
@@ -65,7 +65,7 @@ func TestEmptyImagesShowThatTheCameraLives(t *testing.T) {
 }
 
 func TestEachLostImageCountsOnce(t *testing.T) {
-	e, d := NewEncoder(device.DownCamera, false), New(device.DownCamera)
+	e, d := NewEncoder(device.DownCamera, false), ForProfile(device.DownCamera, courier)
 	for i := range 13 {
 		switch data := encode(t, e, 0, nil, nil); i {
 		case 3: // lost on the way
@@ -89,7 +89,7 @@ func TestUselessDatagramsAreExplained(t *testing.T) {
 		"version 9":                frame.Frame{Version: 9, Type: frame.Image}.Append(nil),
 		"unreadable":               {},
 	} {
-		d := New(device.DownCamera)
+		d := ForProfile(device.DownCamera, courier)
 		d.Receive(0, data)
 		var readings device.Readings
 		if link := d.Report(0, &readings); !strings.Contains(link.Fault, want) || len(readings.Frames) != 0 {
@@ -117,7 +117,7 @@ func FuzzImage(f *testing.F) {
 	markers, blobs := fullImage()
 	f.Add(frame.Open(encode(f, NewEncoder(device.DownCamera, false), 0, markers[:1], blobs[:2])).Payload)
 	f.Fuzz(func(t *testing.T, payload []byte) {
-		d := New(device.DownCamera)
+		d := ForProfile(device.DownCamera, courier)
 		d.Receive(0, new(frame.Writer).Encode(frame.Image, payload))
 		var readings device.Readings
 		d.Report(0, &readings)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"falconer/core/device"
+	"falconer/core/profile"
 	"falconer/drivers/board/frame"
 )
 
@@ -26,7 +27,7 @@ type Driver struct {
 
 	heard     bool
 	heardAt   time.Duration
-	refusal   string // why the latest datagram was of no use
+	refusal   error  // why the latest datagram was of no use
 	damaged   uint64 // datagrams refused since the last good one
 	simulated bool
 	dropped   uint64
@@ -37,19 +38,27 @@ type slot struct {
 	takenAt time.Duration
 }
 
-// New returns the driver of [device.DownCamera] or [device.TorchCamera].
-func New(name device.Name) *Driver { return &Driver{name: name} }
+// ForProfile returns the driver of the profile's [device.DownCamera] or [device.TorchCamera].
+func ForProfile(name device.Name, p *profile.Profile) *Driver {
+	d := &Driver{name: name, poses: newPoseReader(name, p)}
+	for i := range d.ring {
+		d.ring[i].image = newImage()
+	}
+	return d
+}
+
+// slot returns the place of the nth image since the start.
+func (d *Driver) slot(n int) *slot { return &d.ring[n%len(d.ring)] }
 
 // Receive takes one datagram from the detector.
 func (d *Driver) Receive(arrived time.Duration, data []byte) {
-	next := &d.ring[d.received%len(d.ring)]
-	sequence, refusal := d.decode(data, &next.image)
+	next := d.slot(d.received)
+	d.refusal = d.decode(data, &next.image)
 	next.takenAt = arrived - next.age
-	if refusal == "" && d.received > 0 {
-		refusal = next.repeats(&d.ring[(d.received-1)%len(d.ring)])
+	if d.refusal == nil && d.received > 0 {
+		d.refusal = next.checkNew(d.slot(d.received - 1))
 	}
-	d.refusal = refusal
-	if refusal != "" {
+	if d.refusal != nil {
 		d.dropped++
 		d.damaged++
 		return
@@ -58,7 +67,7 @@ func (d *Driver) Receive(arrived time.Duration, data []byte) {
 		d.sequence = frame.Sequence{} // the detector may have restarted
 	}
 	if !isPose(data) { // poses are not numbered
-		missed := d.sequence.Missed(sequence)
+		missed := d.sequence.Missed(frame.Open(data).Sequence)
 		d.dropped += missed - min(missed, d.damaged) // those are counted already
 	}
 	d.heard, d.heardAt, d.simulated, d.damaged = true, arrived, next.simulated, 0
@@ -69,28 +78,27 @@ func (d *Driver) Receive(arrived time.Duration, data []byte) {
 	}
 }
 
-func (d *Driver) decode(data []byte, into *image) (sequence uint8, refusal string) {
+func (d *Driver) decode(data []byte, into *image) error {
 	if isPose(data) {
 		if err := d.poses.decode(data, into); err != nil {
-			return 0, "the detector's pose is unusable: " + err.Error()
+			return fmt.Errorf("the detector's pose is unusable: %w", err)
 		}
-		return 0, ""
+		return nil
 	}
 	if len(data) == 0 || Measure(data) != len(data) {
-		return 0, unreadable
+		return errUnreadable
 	}
 	switch f := frame.Open(data); {
 	case f.Version != frame.Version:
-		return 0, "the detector " + frame.WrongVersion(f.Version)
+		return fmt.Errorf("the detector %s", frame.WrongVersion(f.Version))
 	case f.Type != frame.Image || !into.decode(f.Payload):
-		return 0, unreadable
+		return errUnreadable
 	case into.camera != d.name:
-		return 0, fmt.Sprintf("the detector of %s sends to the port of %s", into.camera, d.name)
-	case into.age > MaxAge:
-		return 0, "the detector's images are more than 1 s old"
-	default:
-		return f.Sequence, ""
+		return fmt.Errorf("the detector of %s sends to the port of %s", into.camera, d.name)
+	case into.age > maxAge:
+		return fmt.Errorf("the detector's images are more than %g s old", maxAge.Seconds())
 	}
+	return nil
 }
 
 func (d *Driver) silent(now time.Duration) bool { return !d.heard || now-d.heardAt > silenceLimit }
@@ -99,10 +107,8 @@ func (d *Driver) silent(now time.Duration) bool { return !d.heard || now-d.heard
 // returns the link's health. Later calls to Receive reuse their slices.
 func (d *Driver) Report(now time.Duration, into *device.Readings) device.Link {
 	for ; d.first < d.received; d.first++ {
-		s := &d.ring[d.first%len(d.ring)]
-		into.Frames = append(into.Frames, device.Frame{
-			Camera: d.name, At: s.takenAt, Markers: s.markers[:s.markerCount], Blobs: s.blobs[:s.blobCount],
-		})
+		s := d.slot(d.first)
+		into.Frames = append(into.Frames, device.Frame{Camera: d.name, At: s.takenAt, Markers: s.markers, Blobs: s.blobs})
 	}
 	return device.Link{Name: d.name, Fault: d.fault(now), Simulated: d.simulated, Dropped: d.dropped}
 }
@@ -111,8 +117,8 @@ func (d *Driver) fault(now time.Duration) string {
 	switch {
 	case !d.silent(now):
 		return ""
-	case d.refusal != "":
-		return d.refusal
+	case d.refusal != nil:
+		return d.refusal.Error()
 	case d.heard:
 		return "the detector is silent"
 	}
@@ -123,4 +129,4 @@ func (d *Driver) fault(now time.Duration) string {
 func (d *Driver) Transmit(time.Duration, *device.Commands, func([]byte)) {}
 
 // Reset starts afresh on a reopened port.
-func (d *Driver) Reset() { d.heard, d.refusal = false, "" }
+func (d *Driver) Reset() { d.heard, d.refusal = false, nil }

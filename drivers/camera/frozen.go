@@ -1,6 +1,7 @@
 package camera
 
 import (
+	"errors"
 	"math"
 	"slices"
 	"time"
@@ -15,17 +16,20 @@ const (
 	leastTellingBlobs = 4
 )
 
-// repeats says why an image is only the one before it again, or is empty if it is new.
-func (s *slot) repeats(before *slot) string {
+var (
+	errSameStamp = errors.New("the camera is frozen: its time stamp stands still")
+	errSameImage = errors.New("the camera is frozen: it repeats the same image")
+)
+
+// checkNew fails if an image is only the one before it again.
+func (s *slot) checkNew(before *slot) error {
 	if s.takenAt-before.takenAt < leastInterval {
-		return "the camera is frozen: its time stamp stands still"
+		return errSameStamp
 	}
-	markers, blobs := s.markers[:s.markerCount], s.blobs[:s.blobCount]
-	same := slices.Equal(markers, before.markers[:before.markerCount]) && slices.Equal(blobs, before.blobs[:before.blobCount])
-	if same && s.showsNoise() {
-		return "the camera is frozen: it repeats the same image"
+	if slices.Equal(s.markers, before.markers) && slices.Equal(s.blobs, before.blobs) && s.showsNoise() {
+		return errSameImage
 	}
-	return ""
+	return nil
 }
 
 // showsNoise reports whether a sensor's noise would move these points even in
@@ -34,12 +38,12 @@ func (m *image) showsNoise() bool {
 	if m.simulated {
 		return false
 	}
-	for i := range m.markerCount {
-		if slices.ContainsFunc(m.markers[i].Corners[:], offGrid) {
+	for _, marker := range m.markers {
+		if slices.ContainsFunc(marker.Corners[:], offGrid) {
 			return true
 		}
 	}
-	return m.blobCount >= leastTellingBlobs && slices.ContainsFunc(m.blobs[:m.blobCount], offGrid)
+	return len(m.blobs) >= leastTellingBlobs && slices.ContainsFunc(m.blobs, offGrid)
 }
 
 func offGrid(p vision.Pixel) bool { return math.Mod(p.U, 0.5) != 0 || math.Mod(p.V, 0.5) != 0 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"falconer/core/device"
 	"falconer/core/geom"
@@ -46,17 +45,14 @@ type poseReader struct {
 	targets map[string]target
 }
 
-// ForProfile returns a camera's driver that takes the poses of the profile's targets too.
-func ForProfile(name device.Name, p *profile.Profile) *Driver {
-	d := New(name)
-	d.poses.lens = p.CameraNamed(name).Lens()
+func newPoseReader(name device.Name, p *profile.Profile) poseReader {
+	lens := p.CameraNamed(name).Lens()
+	if name == device.TorchCamera {
+		return poseReader{lens, map[string]target{"torch": {reflectors: p.Torch.TargetMarkers()}}}
+	}
 	// A pose that shows the parcel's underside is one whose z points the wrong way.
 	parcel := slices.DeleteFunc(p.BoxSquares(), func(s vision.Square) bool { return s.Face == vision.Bottom })
-	d.poses.targets = map[string]target{"parcel": {squares: parcel}, "perch": {squares: p.Perch.Squares()}}
-	if name == device.TorchCamera {
-		d.poses.targets = map[string]target{"torch": {reflectors: p.Torch.TargetMarkers()}}
-	}
-	return d
+	return poseReader{lens, map[string]target{"parcel": {squares: parcel}, "perch": {squares: p.Perch.Squares()}}}
 }
 
 func isPose(data []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) }
@@ -71,8 +67,8 @@ func parsePose(data []byte) (pose poseDatagram, err error) {
 	switch {
 	case pose.Format != poseFormat:
 		return pose, fmt.Errorf("format must be %d", poseFormat)
-	case pose.AgeS == nil || *pose.AgeS < 0 || *pose.AgeS > MaxAge.Seconds():
-		return pose, fmt.Errorf("age_s must be from 0 to %g", MaxAge.Seconds())
+	case pose.AgeS == nil || *pose.AgeS < 0 || *pose.AgeS > maxAge.Seconds():
+		return pose, fmt.Errorf("age_s must be from 0 to %g", maxAge.Seconds())
 	case pose.Target == "" && pose.Position != nil:
 		return pose, errors.New("it names no target")
 	case pose.Target != "" && (len(pose.Position) != 3 || len(pose.Rotation) != 3):
@@ -86,8 +82,8 @@ func (r poseReader) decode(data []byte, into *image) error {
 	if err != nil {
 		return err
 	}
-	into.age, into.simulated = time.Duration(*datagram.AgeS*float64(time.Second)), datagram.Simulated
-	into.markerCount, into.blobCount = 0, 0
+	into.age, into.simulated = geom.Seconds(*datagram.AgeS), datagram.Simulated
+	into.markers, into.blobs = into.markers[:0], into.blobs[:0]
 	if datagram.Target == "" {
 		return nil
 	}
@@ -95,7 +91,7 @@ func (r poseReader) decode(data []byte, into *image) error {
 	if !known {
 		return fmt.Errorf("this camera has no target %.20q", datagram.Target)
 	}
-	upToDown := geom.FromColumns(geom.V(1, 0, 0), geom.V(0, -1, 0), geom.V(0, 0, -1))
+	upToDown := geom.Diagonal(geom.V(1, -1, -1))
 	pose := geom.Pose{
 		Rotation: geom.Exp(geom.FromArray([3]float64(datagram.Rotation))).Mul(upToDown),
 		Position: geom.FromArray([3]float64(datagram.Position)),
@@ -104,7 +100,7 @@ func (r poseReader) decode(data []byte, into *image) error {
 		return fmt.Errorf("tvec_m must be in front of the camera and within %d m", maxPoseRange)
 	}
 	r.project(seen, pose, into)
-	if into.markerCount+into.blobCount == 0 {
+	if len(into.markers)+len(into.blobs) == 0 {
 		return errors.New("no marker faces the camera; the target's z must point up")
 	}
 	return nil
@@ -119,15 +115,13 @@ func (r poseReader) project(seen target, pose geom.Pose, into *image) {
 			marker.Corners[i], inFront = r.pixel(pose.Apply(corner))
 			whole = whole && inFront
 		}
-		if whole && square.Readable(eye) && into.markerCount < MaxMarkers {
-			into.markers[into.markerCount] = marker
-			into.markerCount++
+		if whole && square.Readable(eye) && len(into.markers) < MaxMarkers {
+			into.markers = append(into.markers, marker)
 		}
 	}
 	for _, reflector := range seen.reflectors {
-		if pixel, inFront := r.pixel(pose.Apply(reflector)); inFront && into.blobCount < MaxBlobs {
-			into.blobs[into.blobCount] = pixel
-			into.blobCount++
+		if pixel, inFront := r.pixel(pose.Apply(reflector)); inFront && len(into.blobs) < MaxBlobs {
+			into.blobs = append(into.blobs, pixel)
 		}
 	}
 }
@@ -136,5 +130,5 @@ func (r poseReader) project(seen target, pose geom.Pose, into *image) {
 func (r poseReader) pixel(point geom.Vec3) (pixel vision.Pixel, inFront bool) {
 	const nearest = 0.001 // m
 	pixel, _ = r.lens.Project(point)
-	return pixel, point.Z > nearest && plausible([]vision.Pixel{pixel})
+	return pixel, point.Z > nearest && plausible(pixel)
 }

@@ -15,7 +15,10 @@ import (
 
 var courier = &profile.Profile{
 	Camera: profile.Camera{WidthPx: 800, HeightPx: 600, FocalPx: 571.3},
-	Parcel: profile.Parcel{LengthM: 0.16, WidthM: 0.128, HeightM: 0.1, Markers: profile.MarkerRow{SizeM: 0.04, OffsetsM: []float64{-0.055, 0, 0.055}}},
+	Parcel: profile.Parcel{
+		LengthM: 0.16, WidthM: 0.128, HeightM: 0.1,
+		Markers: profile.MarkerRow{SizeM: 0.04, OffsetsM: []float64{-0.055, 0, 0.055}},
+	},
 }
 
 // A level parcel under the camera, with its length to the right.
@@ -25,7 +28,8 @@ func TestAPoseComesOutOfTheSolverAsItWentIn(t *testing.T) {
 	d := ForProfile(device.DownCamera, courier)
 	d.Receive(time.Second, []byte(parcelPose+"\r\n"))
 	var readings device.Readings
-	if link := d.Report(time.Second, &readings); link.Fault != "" || len(readings.Frames) != 1 || readings.Frames[0].At != 960*time.Millisecond {
+	link := d.Report(time.Second, &readings)
+	if link.Fault != "" || len(readings.Frames) != 1 || readings.Frames[0].At != 960*time.Millisecond {
 		t.Fatalf("%+v, %+v", link, readings.Frames)
 	}
 	var matches []vision.Match

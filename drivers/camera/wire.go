@@ -19,7 +19,7 @@ import (
 const (
 	MaxMarkers = 32
 	MaxBlobs   = 64
-	MaxAge     = time.Second // the station drops older images
+	maxAge     = time.Second // the station drops older images
 	maxPixel   = 1e6         // undistortion can put a point well outside the image
 )
 
@@ -34,9 +34,10 @@ const (
 // cameras is indexed by the camera's code on the wire.
 var cameras = []device.Name{device.DownCamera, device.TorchCamera}
 
-const unreadable = "the detector's datagrams are unreadable"
-
-var errPixel = errors.New("an image point is not a number within a million pixels of the origin")
+var (
+	errUnreadable = errors.New("the detector's datagrams are unreadable")
+	errPixel      = errors.New("an image point is not a number within a million pixels of the origin")
+)
 
 // Encoder is the detector's side.
 type Encoder struct {
@@ -58,7 +59,8 @@ func NewEncoder(name device.Name, simulated bool) *Encoder {
 // age ago. Send one for every image, also when nothing was found in it.
 func (e *Encoder) Encode(age time.Duration, markers []device.Marker, blobs []vision.Pixel) ([]byte, error) {
 	if len(markers) > MaxMarkers || len(blobs) > MaxBlobs {
-		return nil, fmt.Errorf("%d markers and %d blobs in one image: the limits are %d and %d", len(markers), len(blobs), MaxMarkers, MaxBlobs)
+		return nil, fmt.Errorf("%d markers and %d blobs in one image: the limits are %d and %d",
+			len(markers), len(blobs), MaxMarkers, MaxBlobs)
 	}
 	if age < 0 {
 		return nil, fmt.Errorf("the image's age is negative: %v", age)
@@ -69,13 +71,13 @@ func (e *Encoder) Encode(age time.Duration, markers []device.Marker, blobs []vis
 		if marker.ID < 0 || marker.ID > math.MaxUint16 {
 			return nil, fmt.Errorf("marker id %d is outside 0 to %d", marker.ID, math.MaxUint16)
 		}
-		if !plausible(marker.Corners[:]) {
+		if !plausible(marker.Corners[:]...) {
 			return nil, errPixel
 		}
 		out = binary.LittleEndian.AppendUint16(out, uint16(marker.ID))
 		out = putPixels(out, marker.Corners[:])
 	}
-	if !plausible(blobs) {
+	if !plausible(blobs...) {
 		return nil, errPixel
 	}
 	e.payload = putPixels(out, blobs)
@@ -87,42 +89,48 @@ func Measure(data []byte) int { return frame.Measure(data, maxPayload) }
 
 // Markers returns the markers in a datagram that [Measure] accepted.
 func Markers(datagram []byte) ([]device.Marker, error) {
-	var m image
+	m := newImage()
 	if !m.decode(frame.Open(datagram).Payload) {
-		return nil, errors.New(unreadable)
+		return nil, errUnreadable
 	}
-	return slices.Clone(m.markers[:m.markerCount]), nil
+	return m.markers, nil
 }
 
-// image is a decoded datagram, with room for the largest.
+// image is a decoded datagram. Decoding another into it reuses its slices.
 type image struct {
-	age                    time.Duration
-	camera                 device.Name
-	simulated              bool
-	markerCount, blobCount int
-	markers                [MaxMarkers]device.Marker
-	blobs                  [MaxBlobs]vision.Pixel
+	age       time.Duration
+	camera    device.Name
+	simulated bool
+	markers   []device.Marker
+	blobs     []vision.Pixel
+}
+
+// newImage has room for the largest datagram.
+func newImage() image {
+	return image{markers: make([]device.Marker, 0, MaxMarkers), blobs: make([]vision.Pixel, 0, MaxBlobs)}
 }
 
 func (m *image) decode(payload []byte) bool {
-	if len(payload) < headSize || int(payload[4]) >= len(cameras) {
+	if len(payload) < headSize {
+		return false
+	}
+	camera, flags, markerCount, blobCount := int(payload[4]), payload[5], int(payload[6]), int(payload[7])
+	if camera >= len(cameras) || markerCount > MaxMarkers || blobCount > MaxBlobs ||
+		len(payload) != headSize+markerCount*markerSize+blobCount*pixelSize {
 		return false
 	}
 	m.age = time.Duration(binary.LittleEndian.Uint32(payload)) * time.Microsecond
-	m.camera, m.simulated = cameras[payload[4]], payload[5]&flagSimulated != 0
-	m.markerCount, m.blobCount = int(payload[6]), int(payload[7])
+	m.camera, m.simulated = cameras[camera], flags&flagSimulated != 0
+	m.markers, m.blobs = m.markers[:markerCount], m.blobs[:blobCount]
 	payload = payload[headSize:]
-	if m.markerCount > MaxMarkers || m.blobCount > MaxBlobs || len(payload) != m.markerCount*markerSize+m.blobCount*pixelSize {
-		return false
-	}
-	for i := range m.markerCount {
+	for i := range m.markers {
 		m.markers[i].ID = int(binary.LittleEndian.Uint16(payload))
 		if !getPixels(payload[2:], m.markers[i].Corners[:]) {
 			return false
 		}
 		payload = payload[markerSize:]
 	}
-	return getPixels(payload, m.blobs[:m.blobCount])
+	return getPixels(payload, m.blobs)
 }
 
 func putPixels(out []byte, pixels []vision.Pixel) []byte {
@@ -138,12 +146,13 @@ func getPixels(data []byte, into []vision.Pixel) bool {
 		into[i].U = float64(math.Float32frombits(binary.LittleEndian.Uint32(data[i*pixelSize:])))
 		into[i].V = float64(math.Float32frombits(binary.LittleEndian.Uint32(data[i*pixelSize+4:])))
 	}
-	return plausible(into)
+	return plausible(into...)
 }
 
-func plausible(pixels []vision.Pixel) bool {
+// plausible is false for NaN too.
+func plausible(pixels ...vision.Pixel) bool {
 	for _, p := range pixels {
-		if within := math.Abs(p.U) <= maxPixel && math.Abs(p.V) <= maxPixel; !within {
+		if !(math.Abs(p.U) <= maxPixel && math.Abs(p.V) <= maxPixel) {
 			return false
 		}
 	}

@@ -19,12 +19,14 @@ const maxWaiting = 32
 type Capture struct {
 	health
 	arrivals chan arrival
+	life     int // of the child whose datagram was delivered last
 	stop     context.CancelFunc
 	running  sync.WaitGroup
 }
 
 type arrival struct {
 	at       time.Duration
+	life     int // counts the children from one
 	datagram []byte
 }
 
@@ -34,8 +36,10 @@ func StartCapture(program string, job Job, clock func() time.Duration) *Capture 
 	ctx, stop := context.WithCancel(context.Background())
 	c := &Capture{health: health{camera: job.Camera}, arrivals: make(chan arrival, maxWaiting), stop: stop}
 	c.running.Go(func() {
-		for ctx.Err() == nil {
-			pause := c.fail(c.follow(ctx, program, job, clock))
+		for life := 1; ctx.Err() == nil; life++ {
+			pause := c.fail(follow(ctx, program, job, func(datagram []byte) {
+				c.queue(arrival{clock(), life, bytes.Clone(datagram)})
+			}))
 			select {
 			case <-ctx.Done():
 			case <-time.After(pause):
@@ -46,28 +50,31 @@ func StartCapture(program string, job Job, clock func() time.Duration) *Capture 
 }
 
 // follow passes on one child's datagrams, and returns why it ended.
-func (c *Capture) follow(ctx context.Context, program string, job Job, clock func() time.Duration) string {
+func follow(ctx context.Context, program string, job Job, deliver func(datagram []byte)) string {
 	running, err := startChild(ctx, program, job, capturePatience)
 	if err != nil {
 		return err.Error()
 	}
 	for err == nil {
-		err = running.receive(func(datagram []byte) {
-			c.succeed()
-			select {
-			case c.arrivals <- arrival{clock(), bytes.Clone(datagram)}:
-			default:
-				c.drop()
-			}
-		})
+		err = running.receive(deliver)
 	}
 	return running.stop(err)
+}
+
+func (c *Capture) queue(next arrival) {
+	c.succeed()
+	select {
+	case c.arrivals <- next:
+	default:
+		c.drop()
+	}
 }
 
 // Receive implements [link.Port].
 func (c *Capture) Receive(_ time.Duration, deliver func(arrived time.Duration, data []byte)) {
 	for range len(c.arrivals) {
 		next := <-c.arrivals
+		c.life = next.life
 		deliver(next.at, next.datagram)
 	}
 }
@@ -75,8 +82,9 @@ func (c *Capture) Receive(_ time.Duration, deliver func(arrived time.Duration, d
 // Send does nothing, since a detector takes no commands.
 func (c *Capture) Send(time.Duration, []byte) {}
 
-// State is that of a port that stays open. [Capture.Report] tells of the child.
-func (c *Capture) State() link.State { return link.State{Opened: 1} }
+// State counts each child as an opening, since it numbers its images afresh.
+// [Capture.Report] tells of its faults.
+func (c *Capture) State() link.State { return link.State{Opened: c.life} }
 
 // Close ends the child and waits for it.
 func (c *Capture) Close() error {

@@ -1,11 +1,12 @@
 package process
 
 import (
-	"bytes"
+	"bufio"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 
 	"falconer/drivers/camera/calibration"
 )
@@ -18,42 +19,42 @@ type ChessboardNews struct {
 
 // Calibrate has the program find a chessboard in a source's images and fit a calibration to it.
 func Calibrate(ctx context.Context, program string, job ChessboardJob, progress func(string)) (calibration.Fit, error) {
-	command, theirInput, input, err := launch(ctx, program, "calibrate", argument(job))
-	if err != nil {
+	command := newCommand(ctx, program, "calibrate", job)
+	var lastWords tail
+	command.Stderr = &lastWords
+	_, inputErr := command.StdinPipe() // it stays open until Wait
+	output, outputErr := command.StdoutPipe()
+	if err := errors.Join(inputErr, outputErr); err != nil {
 		return calibration.Fit{}, err
 	}
-	var lastWords tail
-	news := &newsReader{progress: progress}
-	command.Stdout, command.Stderr = news, &lastWords
-	switch err := errors.Join(command.Run(), theirInput.Close(), input.Close()); {
+	if err := command.Start(); err != nil {
+		return calibration.Fit{}, err
+	}
+	fit := readNews(output, progress)
+	switch err := command.Wait(); {
 	case ctx.Err() != nil:
 		return calibration.Fit{}, ctx.Err()
-	case command.ProcessState == nil:
-		return calibration.Fit{}, err
-	case err != nil || news.fit == nil:
+	case err != nil || fit == nil:
 		return calibration.Fit{}, fmt.Errorf("%s: %s", job.Source, lastWords.reason(command.ProcessState))
 	}
-	return *news.fit, nil
+	return *fit, nil
 }
 
-type newsReader struct {
-	progress func(string)
-	partial  []byte
-	fit      *calibration.Fit
-}
-
-func (r *newsReader) Write(data []byte) (int, error) {
-	lines := bytes.Split(append(r.partial, data...), []byte("\n"))
-	r.partial = lines[len(lines)-1]
-	for _, line := range lines[:len(lines)-1] {
+// readNews reads to the end, and returns the fit if there was one.
+func readNews(output io.Reader, progress func(string)) (fit *calibration.Fit) {
+	lines := bufio.NewReader(output)
+	for {
+		line, err := lines.ReadBytes('\n')
+		if err != nil {
+			return fit
+		}
 		var news ChessboardNews
 		switch err := json.Unmarshal(line, &news); {
 		case err != nil: // OpenCV logs here too
 		case news.Fit != nil:
-			r.fit = news.Fit
+			fit = news.Fit
 		default:
-			r.progress(news.Progress)
+			progress(news.Progress)
 		}
 	}
-	return len(data), nil
 }

@@ -3,6 +3,7 @@ package process
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -33,22 +34,20 @@ type child struct {
 	buffer [4096]byte
 }
 
-// launch prepares the program to run with a standard input that ends with this
-// process, however that ends. The caller closes both ends.
-func launch(ctx context.Context, program string, args ...string) (command *exec.Cmd, theirs, ours *os.File, err error) {
-	if theirs, ours, err = os.Pipe(); err != nil {
-		return nil, nil, nil, err
-	}
-	command = exec.CommandContext(ctx, program, args...)
-	command.Stdin = theirs
+// newCommand prepares the program for a job. The caller must give it a pipe
+// for standard input, which ends with this process however that ends.
+func newCommand[J Job | ChessboardJob](ctx context.Context, program, verb string, job J) *exec.Cmd {
+	text, _ := json.Marshal(job) // its numbers have been checked to be finite
+	command := exec.CommandContext(ctx, program, verb, string(text))
 	// In a group of its own it is spared the terminal's signals, and is hung up if it is orphaned while stopped.
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	command.WaitDelay = time.Second
-	return command, theirs, ours, nil
+	return command
 }
 
+// startChild makes its own pipes, since those of package exec take no deadline.
 func startChild(ctx context.Context, program string, job Job, patience patience) (*child, error) {
-	command, theirInput, input, err := launch(ctx, program, "detect", argument(job))
+	theirInput, input, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
@@ -56,8 +55,9 @@ func startChild(ctx context.Context, program string, job Job, patience patience)
 	if err != nil {
 		return nil, errors.Join(err, theirInput.Close(), input.Close())
 	}
+	command := newCommand(ctx, program, "detect", job)
 	c := &child{command: command, input: input, output: output, limit: patience.first, patience: patience, memoryLimitMB: job.MemoryLimitMB}
-	command.Stdout, command.Stderr = theirOutput, &c.lastWords
+	command.Stdin, command.Stdout, command.Stderr = theirInput, theirOutput, &c.lastWords
 	if err := errors.Join(command.Start(), theirInput.Close(), theirOutput.Close()); err != nil {
 		return nil, errors.Join(err, input.Close(), output.Close())
 	}

@@ -92,7 +92,8 @@ func (d *Darkroom) work(ctx context.Context) {
 		if next.at >= darkUntil {
 			next.draw(canvas)
 			var reason string
-			if running, reason = d.look(ctx, running, canvas, next.at); running == nil {
+			running, reason = d.look(ctx, running, canvas, next.at)
+			if running == nil {
 				darkUntil = next.at + max(restartTime, d.fail(reason))
 			}
 		}
@@ -114,7 +115,8 @@ func (d *Darkroom) look(ctx context.Context, running *child, canvas *image.Gray,
 			return nil, err.Error()
 		}
 	}
-	if err = running.send(canvas.Pix); err == nil {
+	err = running.send(canvas.Pix)
+	if err == nil {
 		err = running.receive(func(datagram []byte) { d.keep(at, datagram) })
 	}
 	if err != nil {

@@ -37,10 +37,11 @@ func (h *health) fail(reason string) time.Duration {
 // succeed records an image. One alone does not clear a fault that keeps coming
 // back, since a frozen camera gives one on every start.
 func (h *health) succeed() {
-	const proof, recovery = 2, 30
+	const proof, recovery = 2, 30 // images
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
-	if h.worked++; h.worked >= proof {
+	h.worked++
+	if h.worked >= proof {
 		h.fault = ""
 	}
 	if h.worked >= recovery {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"falconer/core/device"
+	"falconer/core/testkit"
 	"falconer/drivers/camera"
 	"falconer/drivers/camera/calibration"
 )
@@ -49,12 +50,9 @@ func TestMain(m *testing.M) {
 	os.Exit(3)
 }
 
-func testJob(t *testing.T, failure string) (program string, job Job) {
-	program, err := os.Executable()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return program, Job{Camera: device.DownCamera, Dictionary: failure, MemoryLimitMB: 100, Calibration: calibration.Calibration{Width: 1, Height: 1}}
+func testJob(failure string) (program string, job Job) {
+	onePixel := calibration.Calibration{Width: 1, Height: 1}
+	return testkit.Must(os.Executable()), Job{Camera: device.DownCamera, Dictionary: failure, MemoryLimitMB: 100, Calibration: onePixel}
 }
 
 func report(h *health) device.Readings {
@@ -65,11 +63,12 @@ func report(h *health) device.Readings {
 
 func TestAFailedChildIsNamedAndReplaced(t *testing.T) {
 	for failure, want := range map[string]string{
-		"crash": "it crashed (exit status 3)", "complain": "the lens fell off", "hang": "it hung for 1s", "leak": "it outgrew memory_limit_mb (100)",
+		"crash": "it crashed (exit status 3)", "complain": "the lens fell off",
+		"hang": "it hung for 1s", "leak": "it outgrew memory_limit_mb (100)",
 	} {
 		t.Run(failure, func(t *testing.T) {
 			t.Parallel()
-			program, job := testJob(t, failure)
+			program, job := testJob(failure)
 			start := time.Now()
 			c := StartCapture(program, job, func() time.Duration { return time.Since(start) })
 			var notices []device.Notice
@@ -84,6 +83,19 @@ func TestAFailedChildIsNamedAndReplaced(t *testing.T) {
 				t.Errorf("%v, %v", notices, err)
 			}
 		})
+	}
+}
+
+// A new child numbers its images from zero, which the driver would take for a gap.
+func TestEachChildOpensThePortAnew(t *testing.T) {
+	program, job := testJob("crash")
+	c := StartCapture(program, job, func() time.Duration { return 0 })
+	var openings []int
+	for deadline := time.Now().Add(30 * time.Second); len(openings) < 6 && time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+		c.Receive(0, func(time.Duration, []byte) { openings = append(openings, c.State().Opened) })
+	}
+	if err := c.Close(); err != nil || !strings.HasPrefix(fmt.Sprint(openings), "[1 1 1 2 2 2") {
+		t.Errorf("%v, %v", openings, err)
 	}
 }
 
@@ -106,24 +118,19 @@ func TestAFaultThatKeepsComingBackIsToldOnceAndTriedLessOften(t *testing.T) {
 }
 
 func TestAChildEndsWhenItsInputDoes(t *testing.T) {
-	program, job := testJob(t, "hang")
+	program, job := testJob("hang")
 	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
 	defer cancel()
-	c, err := startChild(ctx, program, job, capturePatience)
-	if err != nil {
-		t.Fatal(err)
-	}
+	c := testkit.Must(startChild(ctx, program, job, capturePatience))
 	// This is all that the station's death does, so nothing else may hold the pipe open.
-	if err := c.input.Close(); err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, c.input.Close())
 	if _, err := io.Copy(io.Discard, c.output); err != nil || !strings.Contains(c.stop(nil), "exit status 3") {
 		t.Errorf("%v, %v", err, c.command.ProcessState)
 	}
 }
 
 func TestInLockstepARestartCostsASecondOfImages(t *testing.T) {
-	program, job := testJob(t, "crash")
+	program, job := testJob("crash")
 	d := StartDarkroom(program, job, true)
 	var ids []int
 	for i := range 10 {
@@ -138,7 +145,7 @@ func TestInLockstepARestartCostsASecondOfImages(t *testing.T) {
 }
 
 func TestInRealTimeNothingWaitsForTheDarkroom(t *testing.T) {
-	program, job := testJob(t, "hang")
+	program, job := testJob("hang")
 	d, stuck := StartDarkroom(program, job, false), make(chan struct{})
 	for range 10 {
 		d.Show(0, func(*image.Gray) { <-stuck })

@@ -7,7 +7,6 @@
 package process
 
 import (
-	"encoding/json"
 	"errors"
 	"os"
 	"os/exec"
@@ -56,16 +55,17 @@ type Job struct {
 	MemoryLimitMB int
 }
 
-// ChessboardJob is what `falconer-camera calibrate` is to do. It answers with a [calibration.Fit] in JSON.
+// A calibration rests on this many views. The fit's time grows as their cube, and more add little.
+const (
+	MinViews = 3
+	MaxViews = 60
+)
+
+// ChessboardJob is what `falconer-camera calibrate` is to do. It answers with lines of [ChessboardNews].
 type ChessboardJob struct {
 	Source        string // a V4L2 device, a video file, or a folder of pictures
 	Width, Height int    // to ask of a device
 	Columns, Rows int    // of inner corners
 	Views         int    // to collect from a device
 	Model         calibration.Model
-}
-
-func argument[J Job | ChessboardJob](job J) string {
-	text, _ := json.Marshal(job) // its numbers have been checked to be finite
-	return string(text)
 }
