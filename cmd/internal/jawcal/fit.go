@@ -23,7 +23,7 @@ type model struct {
 func fitMotor(samples []sample) model {
 	const levels, reach = 7, 3
 	best := model{misfit: math.Inf(1)}
-	sum, share := mostLag, 0.25
+	sum, share := mostLag, 0.25 // the share is the fast lag's
 	sumStep, shareStep := sum/reach, share/reach
 	for range levels {
 		aboutSum, aboutShare := sum, share

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"falconer/core/geom"
 	"falconer/core/profile"
 	"falconer/drivers/board"
 	"falconer/drivers/link"
@@ -68,7 +69,8 @@ func (r *Result) takeStops(first, closed, open stroke) error {
 	from, to := int(math.Round(open.end)), int(math.Round(closed.end))
 	switch travel := math.Abs(closed.end - open.end); {
 	case travel < leastCounts:
-		return fmt.Errorf("the potentiometer moved by %.0f counts, and needs %d: check it, the motor's power and that the jaws are free", travel, leastCounts)
+		return fmt.Errorf("the potentiometer moved by %.0f counts, and needs %d: check it, the motor's power and that the jaws are free",
+			travel, leastCounts)
 	case min(from, to) == 0 || max(from, to) == board.MaxCount:
 		return fmt.Errorf("the potentiometer reads from %d to %d, so it runs out before the jaws do: turn it on its shaft", from, to)
 	case math.Abs(first.end-open.end) > repeatShare*travel:
@@ -82,11 +84,11 @@ func (r *Result) takeStops(first, closed, open stroke) error {
 // since a sagging battery lowers the stall current far more than the other.
 func (r *Result) takeCurrents(closed stroke) error {
 	const leastGapA, surgeRoom = 0.1, 1.5
-	current := func(s sample) float64 { return s.current }
 	moving := closed.moving()
-	r.RunningA, r.StallA = median(moving[len(moving)/2:], current), median(last(closed.samples, stillTicks), current)
+	r.RunningA, r.StallA = medianCurrent(moving[len(moving)/2:]), medianCurrent(last(closed.samples, stillTicks))
 	if r.StallA < 2*r.RunningA || r.StallA < r.RunningA+leastGapA {
-		return fmt.Errorf("the motor draws %.2f A running and %.2f A stalled, too alike to show a grip: check the current sensor", r.RunningA, r.StallA)
+		return fmt.Errorf("the motor draws %.2f A running and %.2f A stalled, too alike to show a grip: check the current sensor",
+			r.RunningA, r.StallA)
 	}
 	g := &r.Gripper
 	g.ThresholdA = rounded(r.RunningA+(r.StallA-r.RunningA)/3, 2)
@@ -104,8 +106,10 @@ func (r *Result) takeMotor(pulses []sample) error {
 	const worstShare = 0.03 // of the travel
 	g, fitted := &r.Gripper, fitMotor(pulses)
 	degPerCount := g.MaxDeg / float64(g.ClosedCount-g.OpenCount)
-	if r.MisfitDeg = fitted.misfit * math.Abs(degPerCount); r.MisfitDeg > worstShare*g.MaxDeg {
-		return fmt.Errorf("the jaws stray %.1f° from the best model of their motor: look for binding, backlash or a noisy potentiometer", r.MisfitDeg)
+	r.MisfitDeg = fitted.misfit * math.Abs(degPerCount)
+	if r.MisfitDeg > worstShare*g.MaxDeg {
+		return fmt.Errorf("the jaws stray %.1f° from the best model of their motor: look for binding, backlash or a noisy potentiometer",
+			r.MisfitDeg)
 	}
 	g.RateDegPS = rounded(fitted.rate*degPerCount, 1)
 	g.SlowLagS, g.FastLagS = rounded(max(fitted.lags[0], fitted.lags[1]), 3), rounded(min(fitted.lags[0], fitted.lags[1]), 3)
@@ -117,13 +121,13 @@ func rounded(value float64, decimals int) float64 {
 	return math.Round(value*scale) / scale
 }
 
-func median(samples []sample, of func(sample) float64) float64 {
+func medianCurrent(samples []sample) float64 {
 	values := make([]float64, len(samples))
 	for i, s := range samples {
-		values[i] = of(s)
+		values[i] = s.current
 	}
 	slices.Sort(values)
-	return values[len(values)/2]
+	return geom.Percentile(values, 50)
 }
 
 func last(samples []sample, count int) []sample { return samples[len(samples)-count:] }

@@ -13,6 +13,7 @@ import (
 	"falconer/core/device"
 	"falconer/core/profile"
 	"falconer/core/station"
+	"falconer/core/testkit"
 	"falconer/drivers/sim"
 )
 
@@ -24,25 +25,11 @@ type workbench struct {
 	onTick func()
 }
 
-func newWorkbench(t *testing.T, seed uint64, faults []string, sets ...string) *workbench {
-	t.Helper()
-	p, err := configs.LoadProfile(configs.Options{Vehicle: "courier", Sets: sets})
-	if err != nil {
-		t.Fatal(err)
-	}
-	world, err := vehicle.NewWorld(p, seed, faults)
-	if err != nil {
-		t.Fatal(err)
-	}
-	m, err := configs.LoadMission("parcel", "")
-	if err != nil {
-		t.Fatal(err)
-	}
-	plan, err := vehicle.SimulatedPlan(p, m)
-	if err != nil {
-		t.Fatal(err)
-	}
-	world.Stage(plan) // faults count from here
+func newWorkbench(seed uint64, faults []string, sets ...string) *workbench {
+	p := testkit.Must(configs.LoadProfile(configs.Options{Vehicle: "courier", Sets: sets}))
+	world := testkit.Must(vehicle.NewWorld(p, seed, faults))
+	parcel := testkit.Must(configs.LoadMission("parcel", ""))
+	world.Stage(testkit.Must(vehicle.SimulatedPlan(p, parcel))) // faults count from here
 	return &workbench{truth: p.Gripper, world: world, onTick: func() {}}
 }
 
@@ -61,12 +48,8 @@ func (w *workbench) run(ctx context.Context) (Result, error) {
 // trueRate times the cruising jaws with a plain stopwatch, since the simulator draws their rate.
 func (w *workbench) trueRate(t *testing.T) float64 {
 	m := newMotor(w.truth, w.world.Port(device.GripperBoard), w.next)
-	err := m.connect(t.Context())
-	closed, strokeErr := m.toStop(t.Context(), closing)
-	if err := errors.Join(err, strokeErr); err != nil {
-		t.Fatal(err)
-	}
-	cruise := closed.moving()[40:]
+	testkit.Check(t, m.connect(t.Context()))
+	cruise := testkit.Must(m.toStop(t.Context(), closing)).moving()[40:]
 	from, to := cruise[:10], last(cruise, 10)
 	countsPerS := (meanCount(to) - meanCount(from)) / (to[0].at - from[0].at).Seconds()
 	return countsPerS * w.truth.MaxDeg / float64(w.truth.ClosedCount-w.truth.OpenCount)
@@ -79,13 +62,14 @@ func TestFindsTheSimulatorsConstants(t *testing.T) {
 		{"gripper.open_count=80", "gripper.closed_count=700", "gripper.rate_deg_per_s=15"},
 	}
 	for seed := range uint64(6) {
-		w := newWorkbench(t, seed+1, nil, grippers[seed%3]...)
+		w := newWorkbench(seed+1, nil, grippers[seed%3]...)
 		result, err := w.run(t.Context())
 		if err != nil || !result.Simulated {
 			t.Fatalf("seed %d: %+v, %v", seed+1, result, err)
 		}
 		got, rate := result.Gripper, w.trueRate(t)
-		t.Logf("seed %d: %.1f°/s of %.1f, lags %.3f and %.3f s, surge %.2f s", seed+1, got.RateDegPS, rate, got.SlowLagS, got.FastLagS, got.SurgeS)
+		t.Logf("seed %d: %.1f°/s of %.1f, lags %.3f and %.3f s, surge %.2f s",
+			seed+1, got.RateDegPS, rate, got.SlowLagS, got.FastLagS, got.SurgeS)
 		for _, figure := range []struct {
 			name              string
 			got, want, within float64
@@ -116,14 +100,14 @@ func TestAFaultEndsTheExerciseWithItsCause(t *testing.T) {
 		"gripper-jam@5":  "they jam",
 		"gripper-jam@10": "stray",
 	} {
-		if _, err := newWorkbench(t, 1, []string{fault}).run(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := newWorkbench(1, []string{fault}).run(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: want %q, got %v", fault, want, err)
 		}
 	}
 }
 
 func TestAnInterruptStopsTheMotorBeforeTheWatchdogWould(t *testing.T) {
-	w := newWorkbench(t, 1, nil)
+	w := newWorkbench(1, nil)
 	ctx, interrupt := context.WithCancel(t.Context())
 	const midStroke = 2 * time.Second
 	w.onTick = func() {

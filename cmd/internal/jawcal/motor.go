@@ -1,15 +1,18 @@
 package jawcal
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"falconer/core/device"
 	"falconer/core/geom"
 	"falconer/core/profile"
+	"falconer/core/view"
 	"falconer/drivers/board"
 	"falconer/drivers/link"
 )
@@ -42,7 +45,8 @@ type motor struct {
 func newMotor(settings profile.Gripper, port link.Port, next func() time.Duration) *motor {
 	// The driver reports an angle, which this scale turns back into the count.
 	settings.OpenCount, settings.ClosedCount = 0, board.MaxCount
-	return &motor{port: port, driver: board.NewGripper(settings), next: next, countsPerRadian: board.MaxCount / geom.Radians(settings.MaxDeg)}
+	countsPerRadian := board.MaxCount / geom.Radians(settings.MaxDeg)
+	return &motor{port: port, driver: board.NewGripper(settings), next: next, countsPerRadian: countsPerRadian}
 }
 
 // tick takes the board's report and sends a drive, or a stop if the link has a fault.
@@ -51,22 +55,26 @@ func (m *motor) tick(drive float64) (fault error) {
 	m.port.Receive(now, m.driver.Receive)
 	var readings device.Readings
 	health := m.driver.Report(now, &readings)
-	switch {
-	case m.port.State().Fault != "":
-		fault = errors.New(m.port.State().Fault)
-	case health.Fault != "":
-		fault = errors.New(health.Fault)
-	case len(readings.Notices) > 0 && readings.Notices[0].Severity != device.Info:
-		fault = errors.New(readings.Notices[0].Text)
-	}
-	if fault != nil {
-		drive = 0
+	if cause := cmp.Or(m.port.State().Fault, health.Fault, firstWarning(readings.Notices)); cause != "" {
+		fault, drive = errors.New(view.Plain(cause)), 0
 	}
 	m.driver.Transmit(now, &device.Commands{JawDrive: drive}, func(data []byte) { m.port.Send(now, data) })
 	report := readings.Gripper
 	m.simulated = health.Simulated
-	m.latest = sample{at: now, reportedAt: report.At, count: report.Value.Angle * m.countsPerRadian, current: report.Value.Current, drive: drive}
+	m.latest = sample{
+		at: now, reportedAt: report.At, drive: drive,
+		count: report.Value.Angle * m.countsPerRadian, current: report.Value.Current,
+	}
 	return fault
+}
+
+func firstWarning(notices []device.Notice) string {
+	for _, notice := range notices {
+		if notice.Severity != device.Info {
+			return notice.Text
+		}
+	}
+	return ""
 }
 
 // stop is repeated in case a frame is lost.
@@ -87,21 +95,20 @@ func (m *motor) connect(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// drive holds a drive, adding each tick to the samples, until done says so.
-func (m *motor) drive(ctx context.Context, samples []sample, drive float64, done func(held time.Duration, samples []sample) bool) ([]sample, error) {
-	for began := m.latest.at; ctx.Err() == nil; {
+// hold keeps up a drive for a time, and returns its ticks. It ends sooner if done, unless nil, says so.
+func (m *motor) hold(ctx context.Context, drive float64, length time.Duration, done func([]sample) bool) ([]sample, error) {
+	var samples []sample
+	end := m.latest.at + length
+	for ctx.Err() == nil {
 		if fault := m.tick(drive); fault != nil {
 			return nil, fmt.Errorf("lost the gripper board: %w", fault)
 		}
-		if samples = append(samples, m.latest); done(m.latest.at-began, samples) {
+		samples = append(samples, m.latest)
+		if m.latest.at >= end || done != nil && done(samples) {
 			return samples, nil
 		}
 	}
 	return nil, ctx.Err()
-}
-
-func (m *motor) rest(ctx context.Context, samples []sample) ([]sample, error) {
-	return m.drive(ctx, samples, 0, func(held time.Duration, _ []sample) bool { return held >= restTime })
 }
 
 // stroke is a run at full drive, from rest until stalled at a stop.
@@ -132,34 +139,40 @@ func (m *motor) toStop(ctx context.Context, drive float64) (stroke, error) {
 		recent := last(samples, 2*stillTicks)
 		return math.Abs(meanCount(recent[:stillTicks])-meanCount(recent[stillTicks:])) < stillCounts
 	}
-	samples, err := m.drive(ctx, nil, drive, func(held time.Duration, samples []sample) bool { return held > longest || stalled(samples) })
+	samples, err := m.hold(ctx, drive, longest, stalled)
 	if err != nil {
 		return stroke{}, err
 	}
 	if !stalled(samples) {
 		return stroke{}, fmt.Errorf("the jaws met no stop in %v", longest)
 	}
-	_, err = m.rest(ctx, nil)
+	_, err = m.hold(ctx, 0, restTime, nil)
 	return stroke{samples: samples, start: samples[0].count, end: meanCount(last(samples, stillTicks))}, err
 }
 
 // pulse starts and stops the motor both ways, clear of the stops that the
 // closing stroke ran between. The samples begin at rest.
-func (m *motor) pulse(ctx context.Context, closed stroke) (samples []sample, err error) {
+func (m *motor) pulse(ctx context.Context, closed stroke) ([]sample, error) {
 	const pulses, longest = 10, 400 * time.Millisecond
 	moving := closed.moving()
 	length := min(longest, (moving[len(moving)-1].at-moving[0].at)/5)
-	for i := 0; i < pulses && err == nil; i++ {
+	var samples []sample
+	for range pulses {
 		drive := closing
 		if share := (m.latest.count - closed.start) / (closed.end - closed.start); share > 0.5 {
 			drive = opening
 		}
-		samples, err = m.drive(ctx, samples, drive, func(held time.Duration, _ []sample) bool { return held >= length })
-		if err == nil {
-			samples, err = m.rest(ctx, samples)
+		driven, err := m.hold(ctx, drive, length, nil)
+		if err != nil {
+			return nil, err
 		}
+		resting, err := m.hold(ctx, 0, restTime, nil)
+		if err != nil {
+			return nil, err
+		}
+		samples = slices.Concat(samples, driven, resting)
 	}
-	return samples, err
+	return samples, nil
 }
 
 func meanCount(samples []sample) float64 {

@@ -141,13 +141,8 @@ func (d document) nameEdges(cut rectangle, right, up geom.Vec3) {
 	middleX, middleY := cut.x+cut.width/2, cut.y+cut.height/2
 	d.centredText(middleX, cut.y-gap, name(up))
 	d.centredText(middleX, cut.y+cut.height+gap+capHeight, name(up.Scale(-1)))
-	for x, direction := range []geom.Vec3{right.Scale(-1), right} {
-		baseline := cut.x - gap + float64(x)*(cut.width+2*gap+capHeight)
-		d.TransformBegin()
-		d.TransformRotate(90, baseline, middleY)
-		d.centredText(baseline, middleY, name(direction))
-		d.TransformEnd()
-	}
+	d.upwardText(cut.x-gap, middleY, name(right.Scale(-1)))
+	d.upwardText(cut.x+cut.width+gap+capHeight, middleY, name(right))
 }
 
 // drawTicks marks where a marker's centre lines meet the cut.
@@ -178,4 +173,12 @@ func (d document) drawCaption(name, direction string) {
 
 func (d document) centredText(x, baseline float64, text string) {
 	d.Text(x-d.GetStringWidth(text)/2, baseline, text)
+}
+
+// upwardText is centred, and reads up the page.
+func (d document) upwardText(baseline, y float64, text string) {
+	d.TransformBegin()
+	d.TransformRotate(90, baseline, y)
+	d.centredText(baseline, y, text)
+	d.TransformEnd()
 }

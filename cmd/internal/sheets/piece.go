@@ -75,21 +75,29 @@ func wholeFace(face vision.Face, box geom.Vec3, squares []vision.Square, pattern
 	for _, square := range squares {
 		corner, size := square.Corners()[0].Scale(mmPerMetre), square.Size*mmPerMetre
 		place := rectangle{width/2 + corner.Dot(right), height/2 - corner.Dot(up), size, size}
-		p.prints, ids = append(p.prints, block{place, patterns[square.ID]}), append(ids, fmt.Sprint(square.ID))
+		p.prints = append(p.prints, block{place, patterns[square.ID]})
+		ids = append(ids, fmt.Sprint(square.ID))
 	}
 	p.title = fmt.Sprintf("Parcel, %s face: id %s", face, strings.Join(ids, ", "))
 	p.advice = fmt.Sprintf("Cut on the dashed line. It covers the whole face, %s x %s mm.", millimetres(width), millimetres(height))
 	return p
 }
 
-// label is a piece with one marker, to be placed by measuring from origin. Its
-// caption is on a tab to the left, or else above, out of the way of the row.
-func label(square vision.Square, pattern aruco.Pattern, name, origin string, tabAbove bool) piece {
+// tabSide is where a label has the tab for its caption, which must be out of the way of the row.
+type tabSide int
+
+const (
+	tabLeft tabSide = iota
+	tabAbove
+)
+
+// label is a piece with one marker, to be placed by measuring from origin.
+func label(square vision.Square, pattern aruco.Pattern, name, origin string, tab tabSide) piece {
 	size := square.Size * mmPerMetre
 	white := rim * size
 	p := piece{name: fmt.Sprintf("%s %d", name, square.ID), face: square.Face, centred: true}
 	marker := rectangle{white + captionSize + 1, white, size, size}
-	if tabAbove {
+	if tab == tabAbove {
 		marker.x, marker.y = marker.y, marker.x
 	}
 	p.cut, p.prints = rectangle{0, 0, marker.x + size + white, marker.y + size + white}, []block{{marker, pattern}}

@@ -36,7 +36,7 @@ func Parcel(p *profile.Profile, paper Paper) (Set, error) {
 			continue
 		}
 		for _, square := range own {
-			one := label(square, patterns[square.ID], strings.ToUpper(face.String()), "the middle of the face", false)
+			one := label(square, patterns[square.ID], strings.ToUpper(face.String()), "the middle of the face", tabLeft)
 			one.title = fmt.Sprintf("Parcel, %s face: id %d", face, square.ID)
 			set.pieces = append(set.pieces, one.tiles(paper.room())...)
 		}
@@ -47,7 +47,9 @@ func Parcel(p *profile.Profile, paper Paper) (Set, error) {
 // Perch returns a label for each marker on the profile's perch.
 func Perch(p *profile.Profile, paper Paper) (Set, error) {
 	if !p.Perch.Markers.Spaced() {
-		return Set{}, profile.KeyError{Key: "perch.markers.offsets_m", Reason: "needs markers with a quarter of size_m of white between them"}
+		return Set{}, profile.KeyError{
+			Key: "perch.markers.offsets_m", Reason: "needs markers with a quarter of size_m of white between them",
+		}
 	}
 	squares := p.Perch.Squares()
 	patterns, err := p.Camera.Patterns(squares)
@@ -56,7 +58,7 @@ func Perch(p *profile.Profile, paper Paper) (Set, error) {
 	}
 	set := Set{paper: paper, about: "Perch, dictionary " + p.Camera.Dictionary}
 	for _, square := range squares {
-		one := label(square, patterns[square.ID], "PERCH", "the perching point", true)
+		one := label(square, patterns[square.ID], "PERCH", "the perching point", tabAbove)
 		one.title = fmt.Sprintf("Perch: id %d. Keep it flat and level, on top of the rod, which runs left to right", square.ID)
 		set.pieces = append(set.pieces, one.tiles(paper.room())...)
 	}
