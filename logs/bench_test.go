@@ -1,6 +1,7 @@
 package logs
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -9,44 +10,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/bluenviron/gomavlib/v3/pkg/dialects/common"
 	"golang.org/x/sys/unix"
 
-	"falconer/core/device"
-	"falconer/core/station"
 	"falconer/core/testkit"
-	"falconer/core/view"
-	"falconer/drivers/mavlink/wire"
 )
-
-func autopilotTraffic() []device.Traffic {
-	codec := wire.NewCodec(1, 1)
-	return []device.Traffic{
-		{Link: device.FlightController, Bytes: codec.Encode(codec.Encode(nil, &common.MessageAttitude{Yawspeed: 1}), &common.MessageLocalPositionNed{Vz: 1})},
-		{Link: device.FlightController, Sent: true, Bytes: codec.Encode(nil, &common.MessageSetPositionTargetLocalNed{CoordinateFrame: 1})},
-	}
-}
-
-// busyFlight has all three payloads, with values that change at every tick.
-func busyFlight(dir string, length time.Duration) *flight {
-	f := newFlight(dir, testHeader(noon))
-	f.traffic = autopilotTraffic()
-	for name, size := range map[device.Name]int{device.GripperBoard: 13, device.TorchBoard: 14, device.LegBoard: 19, device.ArmServos: 62} {
-		f.traffic = append(f.traffic, device.Traffic{Link: name, Bytes: make([]byte, size)}, device.Traffic{Link: name, Sent: true, Bytes: make([]byte, size)})
-	}
-	f.Running = true
-	for end := f.now + length; f.now < end; {
-		x := f.now.Seconds() / 777
-		f.Flight = view.Flight{Known: true, Mode: "offboard", EastM: x, HeightM: 2 * x, NorthMps: 3 * x, EastMps: -x, ClimbMps: x, RollDeg: x, PitchDeg: -x, HeadingDeg: 9 * x, BatteryV: 15.2}
-		f.Setpoint = view.Setpoint{Steering: device.SteerVelocity, NorthMps: x, EastMps: -x, ClimbMps: x, NorthMps2: x, EastMps2: x, UpMps2: x}
-		f.Target = view.Target{Kind: "parcel", Seen: true, ForwardM: x, RightM: -x, UpM: x, HeadingDeg: x}
-		f.Gripper = &view.Gripper{State: "closing", AngleDeg: 5 * x, GapM: x, CurrentA: x}
-		f.Torch = &view.Torch{Arm: "tracking", RollDeg: x, ShoulderDeg: x, ElbowDeg: x, TipForwardM: x, TipUpM: x, FlameC: 99 * x}
-		f.Claw = &view.Claw{Mode: "perched", HasLegs: true, TiltDeg: x, LeftHipDeg: x, RightHipDeg: -x}
-		f.fly(station.Period)
-	}
-	return f
-}
 
 func BenchmarkRecordAMinute(b *testing.B) {
 	for b.Loop() {
@@ -54,7 +21,6 @@ func BenchmarkRecordAMinute(b *testing.B) {
 	}
 }
 
-// BenchmarkExport reports the peak memory of the whole process, which also records the log.
 func BenchmarkExport(b *testing.B) {
 	for _, minutes := range []time.Duration{10, 100} {
 		b.Run(fmt.Sprintf("%dmin", int(minutes)), func(b *testing.B) {
@@ -70,24 +36,25 @@ func BenchmarkExport(b *testing.B) {
 			} {
 				b.Run(export.name, func(b *testing.B) {
 					b.SetBytes(size)
-					before := resources(b)
-					for b.Loop() {
-						testkit.Check(b, os.RemoveAll(exportAs(b, path, export.name, export.options)))
-					}
-					after := resources(b)
-					cpu := after.Utime.Nano() + after.Stime.Nano() - before.Utime.Nano() - before.Stime.Nano()
-					b.ReportMetric(float64(cpu)/1e9/float64(b.N), "cpu-s/op")
-					b.ReportMetric(float64(size)/1e6, "log-MB")
-					b.ReportMetric(float64(after.Maxrss)*1024/1e6, "peak-MB")
+					reportCost(b, size, func() { testkit.Check(b, os.RemoveAll(exportAs(b, path, export.name, export.options))) })
 				})
 			}
 		})
 	}
 }
 
-func resources(b *testing.B) (used unix.Rusage) {
-	testkit.Check(b, unix.Getrusage(unix.RUSAGE_SELF, &used))
-	return used
+// reportCost runs a benchmark's loop. Its peak memory is the whole process's, which also records the log.
+func reportCost(b *testing.B, logBytes int64, work func()) {
+	var before, after unix.Rusage
+	testkit.Check(b, unix.Getrusage(unix.RUSAGE_SELF, &before))
+	for b.Loop() {
+		work()
+	}
+	testkit.Check(b, unix.Getrusage(unix.RUSAGE_SELF, &after))
+	cpu := after.Utime.Nano() + after.Stime.Nano() - before.Utime.Nano() - before.Stime.Nano()
+	b.ReportMetric(float64(cpu)/1e9/float64(b.N), "cpu-s/op")
+	b.ReportMetric(float64(logBytes)/1e6, "log-MB")
+	b.ReportMetric(float64(after.Maxrss)*1024/1e6, "peak-MB")
 }
 
 // BenchmarkReplayACutHour times the index, which is built once, and a seek.
@@ -130,7 +97,7 @@ func BenchmarkList1000(b *testing.B) {
 // BenchmarkTlogAgainstMavlogdump runs both programs on the same file, start-up included.
 func BenchmarkTlogAgainstMavlogdump(b *testing.B) {
 	needPymavlink(b)
-	path, program := testData(b, "public-tlogs/ardusub-v2.tlog"), filepath.Join(b.TempDir(), "falconer")
+	path, program := testkit.Data(b, "public-tlogs/ardusub-v2.tlog"), filepath.Join(b.TempDir(), "falconer")
 	testkit.Check(b, exec.Command("go", "build", "-o", program, "../cmd/falconer").Run())
 	cpuOf := func(name string, args ...string) float64 {
 		command := exec.Command(name, args...)
@@ -149,4 +116,30 @@ func BenchmarkTlogAgainstMavlogdump(b *testing.B) {
 	b.ReportMetric(ours/float64(b.N), "falconer-cpu-s")
 	b.ReportMetric(theirs/float64(b.N), "mavlogdump-cpu-s")
 	b.ReportMetric(theirs/ours, "times")
+}
+
+// BenchmarkTurn is what holding a tick exactly adds to recording it.
+func BenchmarkTurn(b *testing.B) {
+	var turns []Turn
+	testkit.Check(b, open(b, format2).Turns(b.Context(), func(turn Turn) error {
+		turns = append(turns, turn)
+		return nil
+	}))
+	file, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0)
+	testkit.Check(b, err)
+	w, recorder := newWriter(file, 0), new(Recorder)
+	var stream turnWriter
+	for i := 0; b.Loop(); i++ {
+		recorder.Note(&turns[len(turns)/2+i%(len(turns)/2)].Turn, nil)
+		stream.add(w, recorder.noted)
+	}
+	testkit.Check(b, cmp.Or(w.err, file.Close()))
+}
+
+func BenchmarkReportOnAGigabyte(b *testing.B) {
+	dir := b.TempDir()
+	path := busyFlight(dir, 105*time.Minute).end(b, dir)
+	var page []byte
+	reportCost(b, open(b, path).SizeBytes, func() { page = stream(b, path, asHTML) })
+	b.ReportMetric(float64(len(page))/1e3, "page-kB")
 }

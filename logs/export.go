@@ -1,6 +1,7 @@
 package logs
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"os"
@@ -55,18 +56,18 @@ func Formats() []string {
 	return names
 }
 
-func (o Options) format() (exportFormat, error) {
+func formatNamed(name string) (exportFormat, error) {
 	for _, format := range exportFormats {
-		if strings.EqualFold(format.name, o.Format) {
+		if strings.EqualFold(format.name, name) {
 			return format, nil
 		}
 	}
-	return exportFormat{}, badInput("--format takes one of %s, not %.40q", strings.Join(Formats(), ", "), o.Format)
+	return exportFormat{}, badInput("--format takes one of %s, not %.40q", strings.Join(Formats(), ", "), name)
 }
 
 // Check returns what is wrong with the options, whatever the log.
 func (o Options) Check() error {
-	format, err := o.format()
+	format, err := formatNamed(o.Format)
 	switch {
 	case err != nil:
 		return err
@@ -91,21 +92,21 @@ type Exported struct {
 type export struct {
 	*Log
 	Options
-	row     exportFormat
+	format  exportFormat
 	skipped Skipped
 }
 
 func newExport(path string, options Options) (*export, error) {
-	if err := options.Check(); err != nil {
+	format, err := formatNamed(options.Format)
+	if err = cmp.Or(err, options.Check()); err != nil {
 		return nil, err
 	}
 	log, err := Open(path)
 	if err != nil {
 		return nil, err
 	}
-	e := &export{Log: log, Options: options}
-	e.row, _ = options.format() // it was checked
-	e.MAVLink = e.MAVLink || log.Tlog || e.row.name == "tlog"
+	e := &export{Log: log, Options: options, format: format}
+	e.MAVLink = e.MAVLink || log.Tlog || e.format.name == "tlog"
 	if err := e.checkChoice(); err != nil {
 		log.Close()
 		return nil, err
@@ -114,7 +115,7 @@ func newExport(path string, options Options) (*export, error) {
 }
 
 func (e *export) checkChoice() error {
-	if e.row.name == "html" && e.MAVLink {
+	if e.format.name == "html" && e.MAVLink {
 		return badInput("--format html reports on a run's own streams; export MAVLink messages or a telemetry log as csv")
 	}
 	if !e.Tlog && e.Span.From > e.Duration()+progressPeriod {
@@ -173,7 +174,7 @@ func (e *export) scanStreams(ctx context.Context, r *router, subscribe subscribe
 	})
 }
 
-// errNothing is for a choice that leaves no table.
+// errNothing is for a choice that leaves nothing to write.
 var errNothing = badInput("the log has nothing of those streams in that time; logs show lists what it has")
 
 func (e *export) done(files []string, err error) (Exported, error) {
@@ -193,7 +194,7 @@ func Export(ctx context.Context, path string, out io.Writer, options Options) (E
 		return Exported{}, err
 	}
 	defer e.Close()
-	return e.done(nil, e.row.write(e, ctx, out))
+	return e.done(nil, e.format.write(e, ctx, out))
 }
 
 // ExportTo writes the log at path to a file or, for CSV files and unless the
@@ -206,13 +207,13 @@ func ExportTo(ctx context.Context, path, destination string, options Options) (E
 		return Exported{}, err
 	}
 	defer e.Close()
-	if e.row.name == "csv" && e.RateHz == 0 && !strings.EqualFold(filepath.Ext(destination), ".zip") {
+	if e.format.name == "csv" && e.RateHz == 0 && !strings.EqualFold(filepath.Ext(destination), ".zip") {
 		return e.done(e.writeFolder(ctx, destination))
 	}
 	if err := e.checkDestination(destination); err != nil {
 		return Exported{}, err
 	}
-	return e.done([]string{destination}, replaceFile(destination, func(out io.Writer) error { return e.row.write(e, ctx, out) }))
+	return e.done([]string{destination}, replaceFile(destination, func(out io.Writer) error { return e.format.write(e, ctx, out) }))
 }
 
 func (e *export) checkDestination(path string) error {

@@ -7,7 +7,7 @@ import (
 	"encoding/binary"
 	"encoding/csv"
 	"errors"
-	"io"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -17,7 +17,6 @@ import (
 	"time"
 
 	"github.com/bluenviron/gomavlib/v3/pkg/dialects/common"
-	"github.com/foxglove/mcap/go/mcap"
 
 	"falconer/core/device"
 	"falconer/core/station"
@@ -25,116 +24,6 @@ import (
 	"falconer/core/view"
 	"falconer/drivers/mavlink/wire"
 )
-
-// format1 was written by the first release of the format. Never write it anew.
-const format1 = "testdata/format-1.mcap"
-
-func TestAFormat1LogExports(t *testing.T) {
-	out := tablesIn(t, format1)
-	expectColumn(t, out+"messages.csv", "text", "armed")
-	expectColumn(t, out+"gripper.csv", "current_a", "0.25", "0.25", "0.25")
-	expectColumn(t, out+"flight.csv", "north_m", "-0.304811", "-0.323797")
-	expectColumn(t, out+"status.csv", "outcome", "", "complete")
-	var tlog bytes.Buffer
-	tlog.Write(stream(t, format1, asTlog))
-	if tlog.Len() == 0 || binary.BigEndian.Uint64(tlog.Bytes()) != uint64(noon.UnixMicro()) {
-		t.Errorf("tlog % X", tlog.Bytes())
-	}
-}
-
-// tablesOf exports to memory.
-func tablesOf(path string) (map[string]*bytes.Buffer, error) {
-	e, err := newExport(path, asCSV)
-	if err != nil {
-		return nil, err
-	}
-	defer e.Close()
-	tables := map[string]*bytes.Buffer{}
-	return tables, e.writeTables(context.Background(), e.router(0, 1), func(name string) (io.Writer, error) {
-		if name == "run.csv" {
-			return nil, nil
-		}
-		tables[name] = new(bytes.Buffer)
-		return tables[name], nil
-	})
-}
-
-// rowEnds walks the records by their lengths, and returns where each JSON message ends.
-func rowEnds(data []byte) (ends []int) {
-	for at := len(mcap.Magic); mcap.OpCode(data[at]) != mcap.OpDataEnd; {
-		next := at + 9 + int(binary.LittleEndian.Uint64(data[at+1:]))
-		if mcap.OpCode(data[at]) == mcap.OpChunk {
-			next = at + 9 + 40
-		}
-		if mcap.OpCode(data[at]) == mcap.OpMessage && data[at+9+22] == '{' && !bytes.HasPrefix(data[at+9+22:], []byte(`{"data"`)) {
-			ends = append(ends, next)
-		}
-		at = next
-	}
-	return ends
-}
-
-func TestALogCutAtAnyByteExportsEveryWholeRecord(t *testing.T) {
-	t.Run("recorded", func(t *testing.T) { cutEverywhere(t, readFile(t, format1)) })
-	t.Run("exported", func(t *testing.T) {
-		cutEverywhere(t, stream(t, format1, Options{Format: "mcap", Streams: []string{"gripper", "raw"}}))
-	})
-}
-
-func cutEverywhere(t *testing.T, data []byte) {
-	ends := rowEnds(data)
-	path := filepath.Join(t.TempDir(), "cut.mcap")
-	testkit.Check(t, os.WriteFile(path, data, 0o644))
-	whole, err := tablesOf(path)
-	testkit.Check(t, err)
-	for size := len(data) - 1; size >= 0; size-- {
-		testkit.Check(t, os.Truncate(path, int64(size)))
-		tables, err := tablesOf(path)
-		if err != nil {
-			t.Fatalf("cut at %d: %v", size, err)
-		}
-		rows := 0
-		for name, table := range tables {
-			rows += bytes.Count(table.Bytes(), []byte("\n")) - 1
-			if !bytes.HasPrefix(whole[name].Bytes(), table.Bytes()) {
-				t.Fatalf("cut at %d: %s is\n%s", size, name, table)
-			}
-		}
-		if want, _ := slices.BinarySearch(ends, size+1); rows != want {
-			t.Fatalf("cut at %d: %d rows, want %d", size, rows, want)
-		}
-		if run, err := describe(path); err != nil || !run.Unfinished {
-			t.Fatalf("cut at %d: %+v, %v", size, run, err)
-		}
-	}
-}
-
-func TestBadFilesAreExplained(t *testing.T) {
-	data := readFile(t, format1)
-	for want, content := range map[string][]byte{
-		"has format 3":           bytes.Replace(data, []byte("format\x01\x00\x00\x001"), []byte("format\x01\x00\x00\x003"), 1),
-		"not a Falconer run log": []byte("time_s,north_m\n"),
-		"damaged":                bytes.Replace(data, []byte(`"current_a":0.25`), []byte(`"current_a":=A25`), 1),
-	} {
-		dir := t.TempDir()
-		path := filepath.Join(dir, "bad.mcap")
-		testkit.Check(t, os.WriteFile(path, content, 0o644))
-		if _, err := ExportTo(t.Context(), path, dir+"/a/b", asCSV); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
-		}
-		if left, _ := os.ReadDir(dir); len(left) != 1 {
-			t.Errorf("%s: left %v", want, left)
-		}
-	}
-}
-
-func TestZerosLeftByAPowerCutEndTheLog(t *testing.T) {
-	data := readFile(t, format1)
-	ends := rowEnds(data)
-	path := filepath.Join(t.TempDir(), "torn.mcap")
-	testkit.Check(t, os.WriteFile(path, append(data[:ends[len(ends)-1]-5], make([]byte, 4096)...), 0o644))
-	expectColumn(t, tablesIn(t, path)+"gripper.csv", "time_s", "0", "0.01", "0.02")
-}
 
 func TestUnknownValuesAreEmptyAndTextIsInert(t *testing.T) {
 	dir := t.TempDir()
@@ -182,30 +71,24 @@ func TestAnExportReplacesOnlyItsOwnFiles(t *testing.T) {
 	}
 }
 
-func TestACancelledExportLeavesNothing(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	dir := t.TempDir()
-	_, err := ExportTo(ctx, format1, dir+"/out", asCSV)
-	if left, _ := os.ReadDir(dir); !errors.Is(err, context.Canceled) || len(left) != 0 {
-		t.Errorf("%v, left %v", err, left)
-	}
-}
-
-func TestTheZipHoldsTheSameFiles(t *testing.T) {
+func TestTheZipHoldsTheSameFilesHoweverManyPassesItTakes(t *testing.T) {
 	exported, err := ExportTo(t.Context(), format1, t.TempDir(), asCSV)
 	testkit.Check(t, err)
-	files := exported.Files
-	var zipped bytes.Buffer
-	zipped.Write(stream(t, format1, asCSV))
-	archive, err := zip.NewReader(bytes.NewReader(zipped.Bytes()), int64(zipped.Len()))
+	e, err := newExport(format1, asCSV)
 	testkit.Check(t, err)
-	if len(archive.File) != len(files) || len(files) != 9 {
-		t.Fatalf("%d files in the archive, %d in the folder", len(archive.File), len(files))
-	}
-	for _, path := range files {
-		if got, err := fs.ReadFile(archive, filepath.Base(path)); !bytes.Equal(got, readFile(t, path)) {
-			t.Errorf("%s: %q, %v", path, got, err)
+	defer e.Close()
+	for _, memoryBytes := range []int{zipMemoryBytes, 1000, 0} {
+		var zipped bytes.Buffer
+		testkit.Check(t, e.writeZip(t.Context(), &zipped, memoryBytes))
+		archive, err := zip.NewReader(bytes.NewReader(zipped.Bytes()), int64(zipped.Len()))
+		testkit.Check(t, err)
+		if len(archive.File) != len(exported.Files) || len(exported.Files) != 9 {
+			t.Fatalf("%d files in the archive, %d in the folder", len(archive.File), len(exported.Files))
+		}
+		for _, path := range exported.Files {
+			if got, err := fs.ReadFile(archive, filepath.Base(path)); !bytes.Equal(got, readFile(t, path)) {
+				t.Errorf("%s in %d bytes: %q, %v", path, memoryBytes, got, err)
+			}
 		}
 	}
 }
@@ -228,44 +111,13 @@ func TestTheTlogHasWholeFramesOfBothDirections(t *testing.T) {
 		f.traffic = traffic
 		f.fly(station.Period)
 	}
-	var got bytes.Buffer
-	got.Write(stream(t, f.end(t, dir), asTlog))
+	got := stream(t, f.end(t, dir), asTlog)
 	stamp := func(after time.Duration) []byte {
 		return binary.BigEndian.AppendUint64(nil, uint64(noon.Add(after).UnixMicro()))
 	}
-	if want := slices.Concat(stamp(0), down, stamp(station.Period), up, stamp(station.Period), foreign); !bytes.Equal(got.Bytes(), want) {
-		t.Errorf("got  % X\nwant % X", got.Bytes(), want)
+	if want := slices.Concat(stamp(0), down, stamp(station.Period), up, stamp(station.Period), foreign); !bytes.Equal(got, want) {
+		t.Errorf("got  % X\nwant % X", got, want)
 	}
-}
-
-func FuzzLog(f *testing.F) {
-	data := readFile(f, format1)
-	f.Add(uint16(0), []byte{})
-	for _, end := range rowEnds(data) {
-		f.Add(uint16(end), []byte{byte(mcap.OpChannel)})
-	}
-	path := filepath.Join(f.TempDir(), "fuzz.mcap")
-	f.Fuzz(func(t *testing.T, at uint16, patch []byte) {
-		patched := bytes.Clone(data)
-		copy(patched[int(at)%len(data):], patch)
-		testkit.Check(t, os.WriteFile(path, patched, 0o644))
-		tables, _ := tablesOf(path)
-		for name, table := range tables {
-			if !filepath.IsLocal(name) || bytes.ContainsAny(table.Bytes(), "\x1b\r\x00") {
-				t.Errorf("%q holds %q", name, table)
-			}
-		}
-		_, _ = describe(path)
-		for _, options := range []Options{asTlog, asMCAP, {Format: "csv", MAVLink: true}, {Format: "csv", RateHz: 0.01}} {
-			_, _ = Export(t.Context(), path, io.Discard, options)
-		}
-		if log, err := Open(path); err == nil {
-			defer log.Close()
-			if replay, err := log.Replay(t.Context(), nil); err == nil {
-				_, _ = replay.At(t.Context(), time.Second)
-			}
-		}
-	})
 }
 
 func FuzzText(f *testing.F) {
@@ -286,4 +138,81 @@ func FuzzText(f *testing.F) {
 			t.Errorf("%q became %q", text, cells)
 		}
 	})
+}
+
+func TestExportsShowProgressAndCancelCleanly(t *testing.T) {
+	dir := t.TempDir()
+	path := busyFlight(dir, 6*time.Second).end(t, dir)
+	for name, options := range map[string]Options{
+		"folder": asCSV, "x.zip": asCSV, "x.csv": {Format: "csv", RateHz: 10}, "types": {Format: "CSV", MAVLink: true},
+		"x.tlog": asTlog, "x.mcap": asMCAP, "x.html": asHTML,
+	} {
+		var shares []float64
+		options.Progress = func(fraction float64) { shares = append(shares, fraction) }
+		exportAs(t, path, name, options)
+		if len(shares) < 4 || !slices.IsSorted(shares) || shares[len(shares)-1] != 1 {
+			t.Errorf("%s: progress %v", name, shares)
+		}
+		ctx, cancel := context.WithCancel(t.Context())
+		options.Progress = func(fraction float64) {
+			if fraction > 0.1 {
+				cancel()
+			}
+		}
+		out := t.TempDir()
+		_, err := ExportTo(ctx, path, filepath.Join(out, name), options)
+		if left, _ := os.ReadDir(out); !errors.Is(err, context.Canceled) || len(left) != 0 {
+			t.Errorf("%s: %v, left %v", name, err, left)
+		}
+		cancel()
+	}
+}
+
+func TestExportsTakeARangeAndStreams(t *testing.T) {
+	dir := t.TempDir()
+	path := busyFlight(dir, 2*time.Second).end(t, dir)
+	span := Span{From: time.Second, To: 1040 * time.Millisecond}
+	out := exportAs(t, path, "csv", Options{Format: "csv", Span: span, Streams: []string{"Flight"}})
+	expectColumn(t, out+"/flight.csv", "time_s", "1", "1.02", "1.04")
+	if files, _ := os.ReadDir(out); len(files) != 1 {
+		t.Errorf("files %v", files)
+	}
+	part := summarize(t, exportAs(t, path, "x.mcap", Options{Format: "mcap", Span: span, Streams: []string{"gripper", "raw/torch"}}))
+	if want := []Count{{"gripper", 5}, {"raw/torch/received", 5}, {"raw/torch/sent", 5}}; !slices.Equal(part.Streams, want) {
+		t.Errorf("the MCAP has %v", part.Streams)
+	}
+	foreign := exportAs(t, path, "x.tlog", Options{Format: "tlog", Span: span, Streams: []string{"attitude"}})
+	if got := summarize(t, foreign).MAVLink; !slices.Equal(got, []Count{{"ATTITUDE", 5}}) {
+		t.Errorf("the tlog has %v", got)
+	}
+	out = exportAs(t, foreign, "csv", Options{Format: "csv", Span: Span{From: 30 * time.Millisecond}})
+	expectColumn(t, out+"/ATTITUDE.csv", "unix_s", fmt.Sprint(noon.Unix()+1, ".03"), fmt.Sprint(noon.Unix()+1, ".04"))
+	expectColumn(t, exportAs(t, exportAs(t, foreign, "x.mcap", asMCAP), "csv", asCSV)+"/ATTITUDE.csv", "yawspeed", "1", "1", "1", "1", "1")
+
+	for _, options := range []Options{
+		{Format: "csv", Streams: []string{"fligth"}}, {Format: "tlog", Streams: []string{"flight"}},
+		{Format: "csv", Streams: []string{"carrier"}}, {Format: "mcap", Streams: []string{"raw/nothing"}},
+		{Format: "tlog", Streams: []string{"AHRS2"}}, {Format: "mcap", RateHz: 1}, {Format: "csv", RateHz: 1e9},
+		{Format: "csv", Span: Span{From: 2, To: 1}}, {Format: "csv", Span: Span{From: time.Hour}},
+	} {
+		var out bytes.Buffer
+		if _, err := Export(t.Context(), path, &out, options); !errors.Is(err, ErrBadInput) || out.Len() > 0 {
+			t.Errorf("%+v: %v", options, err)
+		}
+	}
+}
+
+func TestOneTableHoldsEachStreamsLatestValue(t *testing.T) {
+	dir := t.TempDir()
+	f := newFlight(dir, testHeader(noon))
+	f.Running, f.Phase = true, "=grasp"
+	f.fly(1250 * time.Millisecond)
+	f.Carrier = &view.Carrier{RangeM: 2}
+	f.fly(750 * time.Millisecond)
+	f.Carrier, f.Phase = nil, "carry"
+	f.fly(900 * time.Millisecond)
+	out := exportAs(t, f.end(t, dir), "table.csv", Options{Format: "csv", RateHz: 2, Span: Span{From: 700 * time.Millisecond}})
+	expectColumn(t, out, "time_s", "1", "1.5", "2", "2.5")
+	expectColumn(t, out, "status.phase", "'=grasp", "'=grasp", "carry", "carry")
+	expectColumn(t, out, "carrier.range_m", "", "2", "", "")
 }

@@ -10,10 +10,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/bluenviron/gomavlib/v3/pkg/dialects/common"
+
 	"falconer/core/device"
 	"falconer/core/station"
 	"falconer/core/testkit"
 	"falconer/core/view"
+	"falconer/drivers/mavlink/wire"
 )
 
 var noon = time.Date(2026, time.May, 4, 12, 0, 0, 0, time.UTC)
@@ -111,6 +114,7 @@ var (
 	asCSV  = Options{Format: "csv"}
 	asTlog = Options{Format: "tlog"}
 	asMCAP = Options{Format: "mcap"}
+	asHTML = Options{Format: "html"}
 )
 
 // stream exports to memory.
@@ -142,4 +146,52 @@ func open(t testing.TB, path string) *Log {
 func tablesIn(t *testing.T, path string) (outDir string) {
 	t.Helper()
 	return exportAs(t, path, "new/csv", asCSV) + "/"
+}
+
+func autopilotTraffic() []device.Traffic {
+	codec := wire.NewCodec(1, 1)
+	attitude := codec.Encode(nil, &common.MessageAttitude{Yawspeed: 1})
+	return []device.Traffic{
+		{Link: device.FlightController, Bytes: codec.Encode(attitude, &common.MessageLocalPositionNed{Vz: 1})},
+		{Link: device.FlightController, Sent: true, Bytes: codec.Encode(nil, &common.MessageSetPositionTargetLocalNed{CoordinateFrame: 1})},
+	}
+}
+
+// busyFlight has all three payloads, with values that change at every tick.
+func busyFlight(dir string, length time.Duration) *flight {
+	f := newFlight(dir, testHeader(noon))
+	f.traffic = autopilotTraffic()
+	for name, size := range map[device.Name]int{device.GripperBoard: 13, device.TorchBoard: 14, device.LegBoard: 19, device.ArmServos: 62} {
+		silence := make([]byte, size)
+		f.traffic = append(f.traffic, device.Traffic{Link: name, Bytes: silence}, device.Traffic{Link: name, Sent: true, Bytes: silence})
+	}
+	f.Running = true
+	for end := f.now + length; f.now < end; {
+		x := f.now.Seconds() / 777
+		f.Flight = view.Flight{
+			Known: true, Mode: "offboard", EastM: x, HeightM: 2 * x, NorthMps: 3 * x, EastMps: -x, ClimbMps: x,
+			RollDeg: x, PitchDeg: -x, HeadingDeg: 9 * x, BatteryV: 15.2,
+		}
+		f.Setpoint = view.Setpoint{Steering: device.SteerVelocity, NorthMps: x, EastMps: -x, ClimbMps: x, NorthMps2: x, EastMps2: x, UpMps2: x}
+		f.Target = view.Target{Kind: "parcel", Seen: true, ForwardM: x, RightM: -x, UpM: x, HeadingDeg: x}
+		f.Gripper = &view.Gripper{State: "closing", AngleDeg: 5 * x, GapM: x, CurrentA: x}
+		f.Torch = &view.Torch{Arm: "tracking", RollDeg: x, ShoulderDeg: x, ElbowDeg: x, TipForwardM: x, TipUpM: x, FlameC: 99 * x}
+		f.Claw = &view.Claw{Mode: "perched", HasLegs: true, TiltDeg: x, LeftHipDeg: x, RightHipDeg: -x}
+		f.fly(station.Period)
+	}
+	return f
+}
+
+func summarize(t testing.TB, path string) Summary {
+	t.Helper()
+	summary, err := open(t, path).Summarize(t.Context())
+	testkit.Check(t, err)
+	return summary
+}
+
+func replayOf(t *testing.T, path string) *Replay {
+	t.Helper()
+	replay, err := open(t, path).Replay(t.Context(), nil)
+	testkit.Check(t, err)
+	return replay
 }

@@ -12,8 +12,11 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"falconer/core/view"
 )
 
+// minFreeBytes holds over six minutes of the busiest run.
 const minFreeBytes = 100e6
 
 // Latest names the run with the highest number.
@@ -28,6 +31,16 @@ type entry struct {
 	number uint64 // zero for a file that was renamed and has none
 }
 
+// Number returns the number that begins a run's name, if one does.
+func Number(name string) (number uint64, numbered bool) {
+	digits, _, _ := strings.Cut(name, "-")
+	number, err := strconv.ParseUint(digits, 10, 63)
+	if err != nil {
+		return 0, false
+	}
+	return number, true
+}
+
 // entries returns the folder's logs, oldest first. A missing folder has none.
 func entries(dir string) ([]entry, error) { return entriesEnding(dir, Extension) }
 
@@ -40,8 +53,7 @@ func entriesEnding(dir string, endings ...string) ([]entry, error) {
 	for _, file := range files {
 		for _, ending := range endings {
 			if name, fits := strings.CutSuffix(file.Name(), ending); fits && !file.IsDir() {
-				digits, _, _ := strings.Cut(name, "-")
-				number, _ := strconv.ParseUint(digits, 10, 63)
+				number, _ := Number(name)
 				found = append(found, entry{name: name, number: number})
 			}
 		}
@@ -56,14 +68,11 @@ func createRun(dir, mission string) (file *os.File, name string, err error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, "", err
 	}
-	folder, err := os.Open(dir)
+	folder, err := lockFolder(dir)
 	if err != nil {
 		return nil, "", err
 	}
-	defer func() { _ = folder.Close() }() // releases the lock
-	if err := lock(folder); err != nil {
-		return nil, "", fmt.Errorf("lock %s: %w", dir, err)
-	}
+	defer func() { _ = folder.Close() }()
 	// A review that outlives its run keeps the number, or it would pass to the next.
 	existing, err := entriesEnding(dir, Extension, reviewExtension)
 	if err != nil {
@@ -85,8 +94,17 @@ func createRun(dir, mission string) (file *os.File, name string, err error) {
 	return file, name, nil
 }
 
-// lock waits for the folder, and holds it until it is closed.
-func lock(folder *os.File) error { return unix.Flock(int(folder.Fd()), unix.LOCK_EX) }
+// lockFolder waits for the folder, and holds it until the file is closed.
+func lockFolder(dir string) (*os.File, error) {
+	folder, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := unix.Flock(int(folder.Fd()), unix.LOCK_EX); err != nil {
+		return nil, errors.Join(fmt.Errorf("lock %s: %w", dir, err), folder.Close())
+	}
+	return folder, nil
+}
 
 // checkDisk returns why the folder is not fit for a new run, or nil.
 func checkDisk(dir string, minFree uint64) error {
@@ -116,7 +134,8 @@ func Resolve(dir, run string) (path string, err error) {
 	number, _ := strconv.ParseUint(run, 10, 63)
 	name := strings.TrimSuffix(run, Extension)
 	for _, e := range slices.Backward(existing) {
-		if run == Latest || e.name == name || number > 0 && e.number == number {
+		named := e.name == name || view.Plain(e.name) == name // as it is listed
+		if strings.EqualFold(run, Latest) || named || number > 0 && e.number == number {
 			return filepath.Join(dir, e.name+Extension), nil
 		}
 	}

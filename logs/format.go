@@ -1,11 +1,7 @@
-// Package logs records runs as MCAP files, and lists, reads and exports them.
-// docs/logs.md specifies the format.
-//
-// A log is not compressed, so every record that reached the disk can be read,
-// wherever the file ends.
 package logs
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 	"runtime/debug"
@@ -31,6 +27,9 @@ const (
 	missionRecord  = "mission"
 	exportRecord   = "export" // only in an exported copy
 )
+
+// textKey holds the TOML of a profile's or a mission's record.
+const textKey = "toml"
 
 const (
 	jsonEncoding   = "json"
@@ -112,8 +111,10 @@ func (i *Identity) date(start time.Time, source TimeSource) {
 
 // dateByClock takes the start from a computer's clock, which may never have been set.
 func (i *Identity) dateByClock(start time.Time) {
-	if i.date(start, ComputerTime); start.Before(trustedSince) {
+	if start.Before(trustedSince) {
 		i.date(start, NoTime)
+	} else {
+		i.date(start, ComputerTime)
 	}
 }
 
@@ -171,8 +172,5 @@ func safeName(text string) string {
 		}
 		return '-'
 	}, text)
-	if name = strings.Trim(name[:min(len(name), maxLength)], "-"); name == "" {
-		return "unnamed"
-	}
-	return name
+	return cmp.Or(strings.Trim(name[:min(len(name), maxLength)], "-"), "unnamed")
 }

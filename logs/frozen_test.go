@@ -2,18 +2,21 @@ package logs
 
 import (
 	"bytes"
-	"cmp"
-	"os"
+	"encoding/binary"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"falconer/core/testkit"
 	"falconer/core/view"
 )
 
-// format2 was written by the first release of the format. Never write it anew.
-const format2 = "testdata/format-2.mcap"
+// Each was written by the first release of its format. Never write them anew.
+const (
+	format1 = "testdata/format-1.mcap"
+	format2 = "testdata/format-2.mcap"
+)
 
 func TestAFormat2LogOpensExportsAndReplays(t *testing.T) {
 	log := open(t, format2)
@@ -70,20 +73,22 @@ func TestAFormat2LogKeepsItsTurns(t *testing.T) {
 	}
 }
 
-// BenchmarkTurn is what holding a tick exactly adds to recording it.
-func BenchmarkTurn(b *testing.B) {
-	var turns []Turn
-	testkit.Check(b, open(b, format2).Turns(b.Context(), func(turn Turn) error {
-		turns = append(turns, turn)
-		return nil
-	}))
-	file, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0)
-	testkit.Check(b, err)
-	w, recorder := newWriter(file, 0), new(Recorder)
-	var stream turnWriter
-	for i := 0; b.Loop(); i++ {
-		recorder.Note(&turns[len(turns)/2+i%(len(turns)/2)].Turn, nil)
-		stream.add(w, recorder.noted)
+func TestAFormat1LogExports(t *testing.T) {
+	out := tablesIn(t, format1)
+	expectColumn(t, out+"messages.csv", "text", "armed")
+	expectColumn(t, out+"gripper.csv", "current_a", "0.25", "0.25", "0.25")
+	expectColumn(t, out+"flight.csv", "north_m", "-0.304811", "-0.323797")
+	expectColumn(t, out+"status.csv", "outcome", "", "complete")
+	if tlog := stream(t, format1, asTlog); len(tlog) == 0 || binary.BigEndian.Uint64(tlog) != uint64(noon.UnixMicro()) {
+		t.Errorf("tlog % X", tlog)
 	}
-	testkit.Check(b, cmp.Or(w.err, file.Close()))
+}
+
+func TestAFormat1LogReplays(t *testing.T) {
+	got, err := replayOf(t, format1).At(t.Context(), time.Hour)
+	testkit.Check(t, err)
+	if got.Outcome != "complete" || got.Gripper.CurrentA != 0.25 || len(got.Checks) != 1 ||
+		got.Messages[0].Text != "armed" || slices.Max(got.CurrentA) != 0.25 {
+		t.Errorf("%+v", got)
+	}
 }

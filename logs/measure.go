@@ -3,13 +3,12 @@ package logs
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/foxglove/mcap/go/mcap"
 
 	"falconer/core/geom"
 	"falconer/core/view"
@@ -26,14 +25,14 @@ type Metric struct {
 	Unit     string
 	Scale    float64
 	Decimals int
-	// OfSuccess says that the figure means nothing for a run that failed.
-	OfSuccess bool
+	// ofSuccess says that the figure means nothing for a run that failed.
+	ofSuccess bool
 }
 
 // The metrics. Where a run has several of a kind, the largest stands.
 var (
-	missionTime = Metric{Name: "mission_time_s", Label: "time", Unit: "s", Scale: 1, Decimals: 1, OfSuccess: true}
-	lightTime   = Metric{Name: "light_time_s", Label: "lighting", Unit: "s", Scale: 1, Decimals: 1, OfSuccess: true}
+	missionTime = Metric{Name: "mission_time_s", Label: "time", Unit: "s", Scale: 1, Decimals: 1, ofSuccess: true}
+	lightTime   = Metric{Name: "light_time_s", Label: "lighting", Unit: "s", Scale: 1, Decimals: 1, ofSuccess: true}
 	trackingRMS = Metric{Name: "tracking_rms_m", Label: "tracking RMS", Unit: "cm", Scale: 100, Decimals: 1}
 	grabError   = Metric{Name: "grab_error_m", Label: "grab error", Unit: "cm", Scale: 100, Decimals: 1}
 	attempts    = Metric{Name: "attempts", Label: "attempts", Scale: 1, Decimals: 1}
@@ -59,7 +58,7 @@ func (m Metric) Format(value float64) string {
 
 // Measures is what a run measured, and what its log's two ends do not say of its settings.
 type Measures struct {
-	// Values has the metrics that apply.
+	// Values has the metrics that apply. Only a success has times.
 	Values map[Metric]float64
 	// Tuned has the values in turn, while the mission ran, of each setting that was not always the profile's.
 	Tuned map[string][]float64
@@ -69,14 +68,11 @@ type Measures struct {
 
 // Measure reads the whole log, and decodes only what the metrics need.
 func (l *Log) Measure(ctx context.Context) (Measures, error) {
-	m := l.newMeasurer()
-	err := l.scan(ctx, &router{subscribe: subscriberOf(m.subscriptions()), metadata: func(metadata *mcap.Metadata) error {
-		if metadata.Name == missionRecord {
-			m.MissionText = metadata.Metadata["toml"]
-		}
-		return nil
-	}})
-	return m.finish(), err
+	m, missionText := newMeasurer(), l.MissionText
+	err := l.scan(ctx, &router{subscribe: subscriberOf(m.handler), metadata: missionInto(&missionText)})
+	measures := m.finish(l.Result())
+	measures.MissionText = missionText
+	return measures, err
 }
 
 // measurer takes the measures during a scan.
@@ -104,19 +100,19 @@ type measurer struct {
 	walkedFor time.Duration
 }
 
-func (l *Log) newMeasurer() *measurer {
-	return &measurer{Measures: Measures{Values: map[Metric]float64{}, Tuned: map[string][]float64{}, MissionText: l.MissionText}}
+func newMeasurer() *measurer {
+	return &measurer{Measures: Measures{Values: map[Metric]float64{}, Tuned: map[string][]float64{}}}
 }
 
-func (m *measurer) subscriptions() []Subscription {
-	return []Subscription{
+func (m *measurer) handler(c *channel) handler {
+	return handlerOf(c,
 		Status.Each(m.takeStatus), Tunables.Each(m.takeTunables),
-		Setpoint.Each(m.takeSetpoint).while(func() bool { return m.status.Flying }),
+		Setpoint.Each(m.takeSetpoint).only(func(*record) bool { return m.status.Flying }),
 		Target.Each(m.takeTarget).whileSet("seen"),
 		Gripper.Each(m.takeGripper).whileSet("held"),
 		Torch.Each(m.takeTorch).whileSet("lighting"),
 		Claw.Each(m.takeClaw).whileSet("on_perch", "walking"),
-	}
+	)
 }
 
 func (m *measurer) keepLargest(metric Metric, value float64) {
@@ -126,6 +122,12 @@ func (m *measurer) keepLargest(metric Metric, value float64) {
 }
 
 func (m *measurer) takeStatus(at time.Duration, status view.Status) {
+	if status.Running && !m.status.Running && m.working > 0 {
+		// An older log may begin with the end of the mission before.
+		fresh := newMeasurer()
+		fresh.tunables, fresh.held = m.tunables, m.held
+		*m = *fresh
+	}
 	if was := m.status; was.Running && !was.Waiting && !was.Holding {
 		m.working += at - m.statusAt
 	}
@@ -152,14 +154,16 @@ func (m *measurer) noteTuning() {
 func follows(setpoint view.Setpoint) bool { return setpoint.TrackingError > 0 }
 
 func (m *measurer) takeSetpoint(_ time.Duration, setpoint view.Setpoint) {
-	if m.setpoint = setpoint; follows(setpoint) {
+	m.setpoint = setpoint
+	if follows(setpoint) {
 		m.squares += setpoint.TrackingError * setpoint.TrackingError
 		m.steered++
 	}
 }
 
 func (m *measurer) takeTarget(_ time.Duration, target view.Target) {
-	if m.target = target; target.Attempt > 0 {
+	m.target = target
+	if target.Attempt > 0 {
 		m.keepLargest(attempts, float64(target.Attempt))
 	}
 }
@@ -179,7 +183,8 @@ func (m *measurer) takeTorch(at time.Duration, torch view.Torch) {
 		m.keepLargest(lightTime, (at - m.lightingSince).Seconds())
 		m.endLighting()
 	}
-	if m.lighting = torch.Lighting; !m.lighting {
+	m.lighting = torch.Lighting
+	if !m.lighting {
 		return
 	}
 	if torch.Seen && len(m.tip) < maxLightingSamples {
@@ -192,7 +197,8 @@ func (m *measurer) takeTorch(at time.Duration, torch view.Torch) {
 
 func (m *measurer) endLighting() {
 	for metric, samples := range map[Metric][]float64{tipP95: m.tip, hoverP95: m.hover} {
-		if slices.Sort(samples); len(samples) > 0 {
+		if len(samples) > 0 {
+			slices.Sort(samples)
 			m.keepLargest(metric, geom.Percentile(samples, 95))
 		}
 	}
@@ -220,7 +226,7 @@ func (m *measurer) endWalk() {
 	}
 }
 
-func (m *measurer) finish() Measures {
+func (m *measurer) finish(result Verdict) Measures {
 	m.endLighting()
 	m.endWalk()
 	for _, tunable := range m.tunables {
@@ -234,6 +240,7 @@ func (m *measurer) finish() Measures {
 	if m.steered > 0 {
 		m.keepLargest(trackingRMS, math.Sqrt(m.squares/float64(m.steered)))
 	}
+	maps.DeleteFunc(m.Values, func(metric Metric, _ float64) bool { return metric.ofSuccess && result != Success })
 	return m.Measures
 }
 

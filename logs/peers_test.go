@@ -29,22 +29,6 @@ func countsOf(counts []Count) map[string]uint64 {
 	return byName
 }
 
-func summarize(t testing.TB, path string) Summary {
-	t.Helper()
-	summary, err := open(t, path).Summarize(t.Context())
-	testkit.Check(t, err)
-	return summary
-}
-
-func testData(t testing.TB, name string) string {
-	t.Helper()
-	path := filepath.Join(os.Getenv("FALCONER_TEST_DATA"), name)
-	if _, err := os.Stat(path); err != nil {
-		t.Skipf("FALCONER_TEST_DATA has no %s", name)
-	}
-	return path
-}
-
 // mcapFindings is what testdata/read.mjs prints.
 type mcapFindings struct {
 	Counts                                 map[string]uint64
@@ -104,12 +88,12 @@ func TestPublicTlogsHavePymavlinksCounts(t *testing.T) {
 			FirstUs int64             `json:"first_time_us"`
 		}
 	}
-	testkit.Check(t, json.Unmarshal(readFile(t, testData(t, "public-tlogs/expected.json")), &expected))
+	testkit.Check(t, json.Unmarshal(readFile(t, testkit.Data(t, "public-tlogs/expected.json")), &expected))
 	if len(expected.Files) == 0 {
 		t.Fatal("no files are expected")
 	}
 	for name, want := range expected.Files {
-		got := summarize(t, testData(t, "public-tlogs/"+name))
+		got := summarize(t, testkit.Data(t, "public-tlogs/"+name))
 		if !maps.Equal(countsOf(got.MAVLink), want.ByType) || got.Skipped != (Skipped{Damaged: want.BadData}) || got.Start.UnixMicro() != want.FirstUs {
 			t.Errorf("%s: %+v, want %+v", name, got, want)
 		}
@@ -188,9 +172,9 @@ func TestPymavlinkReadsOurTlog(t *testing.T) {
 
 func TestTlogsReadAsPymavlinkReadsThem(t *testing.T) {
 	needPymavlink(t)
-	paths := []string{testData(t, "autopilot-recordings/px4-refusals.tlog"), testData(t, "public-tlogs/px4-v1-bench.tlog")}
+	paths := []string{testkit.Data(t, "autopilot-recordings/px4-refusals.tlog"), testkit.Data(t, "public-tlogs/px4-v1-bench.tlog")}
 	if *allRecordings {
-		paths, _ = filepath.Glob(testData(t, ".") + "/*/*.tlog")
+		paths, _ = filepath.Glob(testkit.Data(t, ".") + "/*/*.tlog")
 	}
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) { compareWithPymavlink(t, path) })

@@ -2,8 +2,10 @@ package logs
 
 import (
 	"context"
+	"sort"
 	"time"
 
+	"falconer/core/geom"
 	"falconer/core/view"
 )
 
@@ -33,20 +35,16 @@ type checkpoint struct {
 // Replay indexes the log in one quick pass, which needs no summary in the file
 // and so suits a cut log too. Progress may be nil.
 func (l *Log) Replay(ctx context.Context, progress func(fraction float64)) (*Replay, error) {
-	replay := &Replay{log: l, checkpoints: []checkpoint{{offset: l.body}}}
-	summarizer, current := l.newSummarizer(), new(scene)
-	summarize, next := summarizer.subscriber(), checkpointPeriod
-	r := &router{progress: progress, metadata: summarizer.takeMetadata}
-	r.subscribe = func(c *channel) (handler, error) {
-		tell, err := summarize(c)
-		handle := both(tell, current.handler(c.topic, l.StationTimeS))
-		return func(r *record) error {
-			if due(&next, r.at, checkpointPeriod) {
-				replay.checkpoints = append(replay.checkpoints, checkpoint{at: r.at, offset: r.offset, scene: current.clone()})
-			}
-			return handle(r)
-		}, err
+	summarizer, current, next := l.newSummarizer(), &scene{stationTimeS: l.StationTimeS}, checkpointPeriod
+	replay := &Replay{log: l, checkpoints: []checkpoint{{offset: l.body, scene: current.clone()}}}
+	keepCheckpoint := func(r *record) error {
+		if due(&next, r.at, checkpointPeriod) {
+			replay.checkpoints = append(replay.checkpoints, checkpoint{at: r.at, offset: r.offset, scene: current.clone()})
+		}
+		return nil
 	}
+	r := &router{progress: progress, metadata: missionInto(&summarizer.MissionText)}
+	r.subscribe = subscriberOf(func(c *channel) handler { return join(keepCheckpoint, summarizer.handler(c), current.handler(c)) })
 	if err := l.scan(ctx, r); err != nil {
 		return nil, err
 	}
@@ -56,11 +54,11 @@ func (l *Log) Replay(ctx context.Context, progress func(fraction float64)) (*Rep
 
 // At returns the snapshot at a time from the log's first record, or at its nearer end.
 func (p *Replay) At(ctx context.Context, at time.Duration) (*view.Snapshot, error) {
-	at = max(min(at, time.Duration(p.DurationS*1e9)+time.Microsecond), 1) // a span that ends at zero has no end
+	at = max(min(at, geom.Seconds(p.DurationS)+time.Microsecond), 1) // a span that ends at zero has no end
 	from := p.checkpointBefore(at - lookBack)
 	current, recent := from.scene.clone(), newRecent(at)
 	err := p.resume(ctx, from, at, func(c *channel) handler {
-		return both(current.handler(c.topic, p.StationTimeS), recent.handler(c))
+		return join(current.handler(c), recent.handler(c))
 	})
 	if err != nil {
 		return nil, err
@@ -69,4 +67,53 @@ func (p *Replay) At(ctx context.Context, at time.Duration) (*view.Snapshot, erro
 	snapshot.TimeS = p.StationTimeS + at.Round(time.Millisecond).Seconds()
 	recent.show(snapshot)
 	return snapshot, nil
+}
+
+// Sweep hands take the snapshot at each multiple of step after from and before
+// to, in one pass. These serve plots: they have no inspector, and CurrentA holds
+// only the peak since the one before.
+func (p *Replay) Sweep(ctx context.Context, from, to, step time.Duration, take func(*view.Snapshot)) error {
+	next := max(from, 0).Truncate(step) + step
+	if next >= to {
+		return nil
+	}
+	start := p.checkpointBefore(from)
+	current, peakA := start.scene.clone(), 0.0
+	catchUp := func(until time.Duration) {
+		for ; next < until; next += step {
+			snapshot := current.snapshot()
+			snapshot.TimeS, snapshot.CurrentA = p.StationTimeS+next.Seconds(), []float64{peakA}
+			take(snapshot)
+			peakA = 0
+		}
+	}
+	keepUp := func(r *record) error {
+		catchUp(r.at)
+		return nil
+	}
+	surges := Gripper.Each(func(_ time.Duration, g view.Gripper) { peakA = max(peakA, g.CurrentA) })
+	err := p.resume(ctx, start, to, func(c *channel) handler {
+		return join(keepUp, current.handler(c), after(from, handlerOf(c, surges)))
+	})
+	if err == nil {
+		catchUp(to)
+	}
+	return err
+}
+
+// checkpointBefore returns the last checkpoint that is not after a time, or else the first.
+func (p *Replay) checkpointBefore(at time.Duration) checkpoint {
+	after := sort.Search(len(p.checkpoints), func(i int) bool { return p.checkpoints[i].at > at })
+	return p.checkpoints[max(after-1, 0)]
+}
+
+// resume scans from a checkpoint up to a time.
+func (p *Replay) resume(ctx context.Context, from checkpoint, to time.Duration, choose func(*channel) handler) error {
+	r := &router{from: from.offset, span: Span{To: to}, subscribe: subscriberOf(choose)}
+	for id, c := range p.channels {
+		if c != nil {
+			r.channels[id], r.handlers[id] = c, choose(c)
+		}
+	}
+	return p.log.scan(ctx, r)
 }

@@ -51,13 +51,6 @@ func fullSnapshot(seed int) (s view.Snapshot) {
 	return s
 }
 
-func replayOf(t *testing.T, path string) *Replay {
-	t.Helper()
-	replay, err := open(t, path).Replay(t.Context(), nil)
-	testkit.Check(t, err)
-	return replay
-}
-
 func TestAReplayRebuildsTheWholeSnapshotAnywhere(t *testing.T) {
 	dir := t.TempDir()
 	f := newFlight(dir, testHeader(noon))
@@ -96,14 +89,6 @@ func TestAReplayRebuildsTheWholeSnapshotAnywhere(t *testing.T) {
 		if !slices.Equal(replay.Marks, []Event{{TimeS: 3, From: "station", Text: "here"}}) || replay.Mission != second.Mission {
 			t.Errorf("marks %v of mission %s", replay.Marks, replay.Mission)
 		}
-	}
-}
-
-func TestAFormat1LogReplays(t *testing.T) {
-	got, err := replayOf(t, format1).At(t.Context(), time.Hour)
-	testkit.Check(t, err)
-	if got.Outcome != "complete" || got.Gripper.CurrentA != 0.25 || len(got.Checks) != 1 || got.Messages[0].Text != "armed" || slices.Max(got.CurrentA) != 0.25 {
-		t.Errorf("%+v", got)
 	}
 }
 

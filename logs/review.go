@@ -1,6 +1,7 @@
 package logs
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -65,7 +66,7 @@ func reviewPath(logPath string) string {
 // readReview lets the file beside the log overrule what an exported copy carries.
 // A bad one keeps nobody from the log, and shows in place of the note.
 func (l *Log) readReview() {
-	review, err := loadReview(reviewPath(l.file.Name()))
+	review, err := loadReview(reviewPath(l.Path))
 	switch {
 	case err == nil:
 		l.Review = review
@@ -82,7 +83,7 @@ func loadReview(path string) (Review, error) {
 	defer func() { _ = file.Close() }() // it was only read
 	data, err := io.ReadAll(io.LimitReader(file, maxReviewBytes))
 	var stored storedReview
-	if err = cmp.Or(err, json.Unmarshal([]byte(strings.TrimPrefix(string(data), "\uFEFF")), &stored)); err != nil {
+	if err = cmp.Or(err, json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &stored)); err != nil {
 		return Review{}, fmt.Errorf("%s is unreadable: %w", filepath.Base(path), err)
 	}
 	if stored.Format > reviewFormat {
@@ -95,14 +96,11 @@ func loadReview(path string) (Review, error) {
 // Revise changes a run's review and returns it. The log itself is only read,
 // and may be unfinished.
 func Revise(path string, change func(*Review)) (Review, error) {
-	folder, err := os.Open(filepath.Dir(path))
+	folder, err := lockFolder(filepath.Dir(path))
 	if err != nil {
 		return Review{}, err
 	}
-	defer func() { _ = folder.Close() }() // releases the lock
-	if err := lock(folder); err != nil {
-		return Review{}, err
-	}
+	defer func() { _ = folder.Close() }()
 	log, err := Open(path)
 	if err != nil {
 		return Review{}, err
@@ -115,7 +113,8 @@ func Revise(path string, change func(*Review)) (Review, error) {
 		return Review{}, fmt.Errorf("%w; mend or remove it first", err)
 	}
 	review := log.Review
-	if change(&review); utf8.RuneCountInString(review.Note) > view.MaxTextRunes {
+	change(&review)
+	if utf8.RuneCountInString(review.Note) > view.MaxTextRunes {
 		return Review{}, badInput("a note may have %d characters", view.MaxTextRunes)
 	}
 	review = review.plain()

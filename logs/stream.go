@@ -19,7 +19,10 @@ const timeColumn = "time_s"
 // topics are the names of all streams, added as the program starts.
 var topics []string
 
-// Stream is a series of structs of one type, kept as flat JSON messages.
+// Stream is a series of structs of one type, kept as flat JSON messages. Each
+// field with a JSON name is a member, and an array gives name_0, name_1 and so on.
+// A field's log tag may be "-" to leave it out, "inline" to take in a struct's
+// own fields, or "exact" to keep all the digits of a number.
 type Stream[T any] struct {
 	topic  string
 	fields []field[T]
@@ -62,7 +65,8 @@ func (s *Stream[T]) addFields(t reflect.Type, name string, path []int, exact boo
 		for f := range t.Fields() {
 			own, _, _ := strings.Cut(f.Tag.Get("json"), ",")
 			option := f.Tag.Get("log")
-			if option == "inline" || own != "" && own != "-" && own != timeColumn && option != "-" {
+			named := own != "" && own != "-" && own != timeColumn
+			if option == "inline" || named && option != "-" {
 				properties = append(properties, s.addFields(f.Type, own, append(path, f.Index[0]), option == "exact")...)
 			}
 		}
@@ -123,8 +127,9 @@ func (s *Stream[T]) append(out []byte, value *T) []byte {
 }
 
 func appendValue(out []byte, v reflect.Value, exact bool) []byte {
+	const largestInMillionths = 1e10 // beyond it a float has no sixth decimal
 	switch {
-	case v.CanFloat() && (exact || math.Abs(v.Float()) >= 1e10):
+	case v.CanFloat() && (exact || math.Abs(v.Float()) >= largestInMillionths):
 		return cell.AppendExact(out, v.Float(), 64)
 	case v.CanFloat():
 		// Six decimals are finer than any sensor, and halve the digits on disk.
@@ -142,13 +147,15 @@ func appendValue(out []byte, v reflect.Value, exact bool) []byte {
 // decode reads a message. Fields that it lacks stay zero, and those that this
 // build does not know are passed over.
 func (s *Stream[T]) decode(message []byte) (value T, err error) {
-	whole, next := reflect.ValueOf(&value).Elem(), 0
+	whole := reflect.ValueOf(&value).Elem()
+	next := 0 // members mostly come in the fields' order
 	err = eachMember(message, func(name, text []byte) bool {
 		if next >= len(s.names) || s.names[next] != string(name) {
-			if next = slices.Index(s.names, string(name)); next < 0 {
-				next = 0
+			found := slices.Index(s.names, string(name))
+			if found < 0 {
 				return true
 			}
+			next = found
 		}
 		next++
 		return setValue(s.fields[next-1].in(whole), text) == nil

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/foxglove/mcap/go/mcap"
-
 	"falconer/core/device"
 	"falconer/core/view"
 	"falconer/drivers/mavlink/wire"
@@ -73,7 +71,8 @@ type Count struct {
 // summarizer builds a summary during a scan.
 type summarizer struct {
 	Summary
-	phase      int // index of the one under way, or -1
+	status     view.Status
+	inPhase    bool // the last of Phases is under way
 	version    string
 	parameters map[string]bool
 	streams    []*Count
@@ -84,16 +83,12 @@ type summarizer struct {
 // Summarize reads the whole log.
 func (l *Log) Summarize(ctx context.Context) (Summary, error) {
 	s := l.newSummarizer()
-	r := &router{metadata: s.takeMetadata}
+	r := &router{metadata: missionInto(&s.MissionText)}
 	var err error
 	if l.Tlog {
 		err = l.scanFrames(ctx, r, &s.Skipped, s.takeFrame)
 	} else {
-		story := s.subscriber()
-		r.subscribe = func(c *channel) (handler, error) {
-			handle, err := story(c)
-			return both(handle, framesOf(c, &s.Skipped, s.takeRunFrame)), err
-		}
+		r.subscribe = subscriberOf(func(c *channel) handler { return join(s.handler(c), framesOf(c, &s.Skipped, s.takeFrame)) })
 		err = l.scan(ctx, r)
 	}
 	return s.finish(), err
@@ -103,65 +98,55 @@ func (l *Log) newSummarizer() *summarizer {
 	return &summarizer{
 		Summary: Summary{
 			Run: l.Run, Tlog: l.Tlog, ProfileText: l.ProfileText, MissionText: l.MissionText,
+			// In JSON an empty list is not null.
 			Phases: []PhaseSpan{}, Alarms: []AlarmSpan{}, Marks: []Event{}, Warnings: []Event{}, Streams: []Count{}, MAVLink: []Count{},
 		},
-		phase: -1, parameters: map[string]bool{}, types: map[*wire.Layout]*Count{},
+		parameters: map[string]bool{}, types: map[*wire.Layout]*Count{},
 	}
 }
 
-func (s *summarizer) subscriber() subscriber {
-	story := subscriberOf([]Subscription{
+// handler counts any channel's records, and decodes those that tell the story.
+func (s *summarizer) handler(c *channel) handler {
+	count := &Count{Name: view.Plain(c.topic)}
+	s.streams = append(s.streams, count)
+	firmware := Flight.Each(func(_ time.Duration, f view.Flight) { s.Firmware = f.Firmware })
+	tell := handlerOf(c,
 		Status.Each(s.takeStatus), Alarms.Each(s.takeAlarms), Messages.Each(s.takeMessage),
 		Autopilot.Each(func(_ time.Duration, a view.Autopilot) { s.version = cmp.Or(a.Version, s.version) }),
 		Parameters.Each(func(_ time.Duration, p Parameter) { s.parameters[p.Name] = true }),
 		progressStream.Each(func(_ time.Duration, p progress) { s.DroppedTicks = p.Dropped }),
-	})
-	firmware := Flight.Each(func(_ time.Duration, f view.Flight) { s.Firmware = f.Firmware })
-	return func(c *channel) (handler, error) {
-		count := &Count{Name: view.Plain(c.topic)}
-		s.streams = append(s.streams, count)
-		handle, err := story(c)
-		isFlight := c.topic == firmware.topic
-		return func(r *record) error {
-			if count.Count++; r.at > s.latest {
-				s.latest = r.at
-			}
-			const flightSamplesASecond = uint64(time.Second / samplePeriod)
-			switch {
-			case isFlight && s.Firmware == "" && count.Count%flightSamplesASecond == 1:
-				return firmware.handle(r)
-			case handle != nil:
-				return handle(r)
-			}
+		firmware.Every(time.Second).only(func(*record) bool { return s.Firmware == "" }),
+	)
+	return func(r *record) error {
+		count.Count++
+		s.latest = max(s.latest, r.at)
+		if tell == nil {
 			return nil
-		}, err
+		}
+		return tell(r)
 	}
-}
-
-func (s *summarizer) takeMetadata(metadata *mcap.Metadata) error {
-	if metadata.Name == missionRecord {
-		s.MissionText = metadata.Metadata["toml"]
-	}
-	return nil
 }
 
 func (s *summarizer) takeStatus(at time.Duration, status view.Status) {
-	phase := -1
-	arming := len(s.Phases) == 0 && !status.Armed && !status.Bench
-	if status.Running && !status.Waiting && !arming && status.Phase != "" {
-		phase = status.PhaseIndex
+	was := s.status
+	s.status = status
+	if status.Running && !was.Running {
+		s.Phases = s.Phases[:0] // an older log may begin with the end of the mission before
 	}
-	if phase == s.phase && (phase < 0 || status.Phase == s.Phases[len(s.Phases)-1].Name) {
+	arming := len(s.Phases) == 0 && !status.Armed && !status.Bench
+	inPhase := status.Running && !status.Waiting && !arming && status.Phase != ""
+	if inPhase && s.inPhase && status.PhaseIndex == was.PhaseIndex && status.Phase == was.Phase {
 		return
 	}
 	s.endPhase(at)
-	if s.phase = phase; phase >= 0 {
+	s.inPhase = inPhase
+	if inPhase {
 		s.Phases = append(s.Phases, PhaseSpan{Name: status.Phase, FromS: at.Seconds()})
 	}
 }
 
 func (s *summarizer) endPhase(at time.Duration) {
-	if s.phase >= 0 {
+	if s.inPhase {
 		s.Phases[len(s.Phases)-1].ToS = at.Seconds()
 	}
 }
@@ -192,15 +177,9 @@ func (s *summarizer) takeMessage(at time.Duration, message view.Message) {
 	}
 }
 
-func (s *summarizer) takeRunFrame(at time.Duration, f *tlog.Frame) error {
-	if f.Layout == nil {
-		s.Unknown++
-	}
-	return s.takeFrame(at, f)
-}
-
 func (s *summarizer) takeFrame(at time.Duration, f *tlog.Frame) error {
-	if s.latest = max(s.latest, at); f.Layout == nil {
+	s.latest = max(s.latest, at)
+	if f.Layout == nil {
 		return nil
 	}
 	if s.types[f.Layout] == nil {

@@ -37,8 +37,8 @@ func (t *turnWriter) add(w *writer, noted *turn) {
 	}
 	next := &t.next
 	*next = *noted
-	if t.anchored = t.anchored && next.Number == t.last.Number+1; t.anchored {
-		next.Checkpoint = nil
+	if t.anchored && next.Number == t.last.Number+1 {
+		next.Checkpoint = nil // a rerun has no need of another
 	} else {
 		t.anchored = next.Checkpoint != nil && next.Checkpoint.Fault == ""
 	}
@@ -74,9 +74,10 @@ func (l *Log) Turns(ctx context.Context, each func(Turn) error) error {
 			return damaged(err)
 		}
 		next := Turn{Turn: stored.Turn, At: r.at, Checkpoint: stored.Checkpoint}
-		if count++; count > 1 {
+		if count > 0 {
 			next.Missing = stored.Number - before - 1
 		}
+		count++
 		return each(next)
 	}
 	return l.Read(ctx, Span{}, Subscription{topic: turnsTopic, handle: handle})

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 )
 
@@ -46,6 +48,15 @@ func Write(path string, write func(io.Writer) error) error {
 	}
 	if err != nil {
 		_ = os.Remove(target) // the first error is the one to report
+	}
+	return Blame(err, target, path)
+}
+
+// Blame makes an error that names a temporary file, or one in a temporary
+// folder, name the destination instead: only that means anything to a user.
+func Blame(err error, temporary, destination string) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok && strings.HasPrefix(failure.Path, temporary) {
+		return &fs.PathError{Op: failure.Op, Path: destination + strings.TrimPrefix(failure.Path, temporary), Err: failure.Err}
 	}
 	return err
 }

@@ -3,8 +3,10 @@ package atomicfile
 import (
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 	"testing"
 )
 
@@ -41,5 +43,15 @@ func TestAMissingFolderCannotBeWritten(t *testing.T) {
 	err := Write(filepath.Join(t.TempDir(), "nowhere", "file"), func(io.Writer) error { return nil })
 	if !errors.Is(err, ErrCannotWrite) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAFailedWriteNamesTheDestination(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "file")
+	err := Write(path, func(out io.Writer) error {
+		return &fs.PathError{Op: "write", Path: out.(*os.File).Name(), Err: syscall.ENOSPC}
+	})
+	if want := "write " + path + ": no space left on device"; err == nil || err.Error() != want {
+		t.Errorf("got %v, want %s", err, want)
 	}
 }

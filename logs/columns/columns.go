@@ -1,4 +1,4 @@
-// Package columns aligns the tables that describe runs.
+// Package columns aligns the text tables that commands print.
 package columns
 
 import (

@@ -2,7 +2,6 @@ package compare
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,8 +29,7 @@ type Choice struct {
 // candidate is a run that may be chosen.
 type candidate struct {
 	logs.Run
-	path string
-	day  string // empty when unknown
+	day string // empty when unknown
 }
 
 func (c Choice) choose(dir string) (chosen []candidate, scope string, err error) {
@@ -43,7 +41,7 @@ func (c Choice) choose(dir string) (chosen []candidate, scope string, err error)
 		return nil, "", err
 	}
 	for _, run := range runs {
-		chosen = append(chosen, candidate{Run: run, path: filepath.Join(dir, run.Name+logs.Extension)})
+		chosen = append(chosen, candidate{Run: run})
 	}
 	c.date(chosen)
 	scope = "All runs"
@@ -57,7 +55,8 @@ func (c Choice) choose(dir string) (chosen []candidate, scope string, err error)
 		return nil, "", fmt.Errorf("%w: none has been recorded yet", logs.ErrNoRun)
 	}
 	if c.Day == "" && c.Mission == "" && len(c.Runs) == 0 {
-		if c.Day = latestDay(chosen); c.Day == "" {
+		c.Day = latestDay(chosen)
+		if c.Day == "" {
 			return sinceLastDate(chosen)
 		}
 	}
@@ -106,10 +105,11 @@ func (c Choice) date(runs []candidate) {
 	}
 }
 
-// latestDay returns the day of the last run that can be read, and gives it to any after that.
+// latestDay returns the day of the last run that says what it is, and gives it to
+// any after that: those that are unreadable, or were cut before their first record.
 func latestDay(runs []candidate) string {
 	for i, run := range slices.Backward(runs) {
-		if run.Problem == "" {
+		if run.Format != 0 {
 			for after := i + 1; after < len(runs); after++ {
 				runs[after].day = run.day
 			}
@@ -139,7 +139,7 @@ func (c Choice) named(dir string, folder []candidate) ([]candidate, error) {
 		for _, run := range found {
 			// A copy of a run has its identity, whatever its name.
 			repeated := func(old candidate) bool {
-				return old.path == run.path || run.ClockTrusted && old.Identity == run.Identity && old.DurationS == run.DurationS
+				return old.Path == run.Path || run.ClockTrusted && old.Identity == run.Identity && old.DurationS == run.DurationS
 			}
 			if !slices.ContainsFunc(chosen, repeated) {
 				chosen = append(chosen, run)
@@ -151,8 +151,8 @@ func (c Choice) named(dir string, folder []candidate) ([]candidate, error) {
 
 func (c Choice) find(dir, word string, folder []candidate) ([]candidate, error) {
 	first, last, _ := strings.Cut(word, "-")
-	from, fromErr := strconv.Atoi(first)
-	to, toErr := strconv.Atoi(last)
+	from, fromErr := strconv.ParseUint(first, 10, 64)
+	to, toErr := strconv.ParseUint(last, 10, 64)
 	if fromErr == nil && toErr == nil {
 		found := slices.DeleteFunc(slices.Clone(folder), func(run candidate) bool {
 			number, numbered := numberOf(run.Name)
@@ -167,7 +167,7 @@ func (c Choice) find(dir, word string, folder []candidate) ([]candidate, error) 
 	if err != nil {
 		return nil, err
 	}
-	if at := slices.IndexFunc(folder, func(run candidate) bool { return run.path == path }); at >= 0 {
+	if at := slices.IndexFunc(folder, func(run candidate) bool { return run.Path == path }); at >= 0 {
 		return folder[at : at+1], nil
 	}
 	log, err := logs.Open(path)
@@ -178,13 +178,13 @@ func (c Choice) find(dir, word string, folder []candidate) ([]candidate, error) 
 	if log.Tlog {
 		return nil, fmt.Errorf("%w: %s is a telemetry log, which has no mission to compare", logs.ErrBadInput, path)
 	}
-	run := candidate{Run: log.Run, path: path, day: c.dayOf(log.Run)}
+	run := candidate{Run: log.Run, day: c.dayOf(log.Run)}
 	run.Name = view.Plain(word) // its number may be another run's here
 	return []candidate{run}, nil
 }
 
-func numberOf(name string) (number int, numbered bool) {
-	digits, _, _ := strings.Cut(name, "-")
-	number, err := strconv.Atoi(digits)
-	return number, err == nil && !strings.HasSuffix(name, logs.Extension)
+// numberOf gives no number to a file from elsewhere, which is named by its path.
+func numberOf(name string) (number uint64, numbered bool) {
+	number, numbered = logs.Number(name)
+	return number, numbered && !strings.HasSuffix(name, logs.Extension)
 }

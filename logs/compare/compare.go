@@ -100,7 +100,7 @@ func Runs(ctx context.Context, dir string, choice Choice) (Comparison, error) {
 	for i, run := range chosen {
 		readers.Go(func() error {
 			var err error
-			if runs[i], err = read(ctx, run.path); err != nil {
+			if runs[i], err = read(ctx, run.Path); err != nil {
 				runs[i] = Run{omission: "unreadable: " + view.Plain(err.Error())}
 			}
 			runs[i].Name = run.Name
@@ -125,6 +125,9 @@ func read(ctx context.Context, path string) (Run, error) {
 	}
 	switch {
 	case run.Result != "":
+	case log.Format == 0:
+		run.omission = "nothing was written"
+		return run, nil
 	case log.Mission == "" || log.Mission == view.MissionManual || log.Mission == logs.MissionByHand:
 		run.omission = "no mission and no verdict"
 		return run, nil
@@ -139,9 +142,7 @@ func read(ctx context.Context, path string) (Run, error) {
 		return Run{}, err
 	}
 	for metric, value := range measures.Values {
-		if run.Result == logs.Success || !metric.OfSuccess {
-			run.Metrics[metric.Name] = value
-		}
+		run.Metrics[metric.Name] = value
 	}
 	run.settings, err = settingsOf(log, measures)
 	return run, err
@@ -205,7 +206,8 @@ func (g *Group) count() {
 			g.Void++
 			continue
 		}
-		if g.Trials++; run.Result == logs.Success {
+		g.Trials++
+		if run.Result == logs.Success {
 			g.Successes++
 		}
 		for name, value := range run.Metrics {

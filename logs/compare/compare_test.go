@@ -40,7 +40,8 @@ func record(t *testing.T, flights ...flight) (dir string) {
 	for i, f := range flights {
 		mission, date := cmp.Or(f.mission, "parcel"), cmp.Or(f.date, monday).Add(time.Duration(i)*time.Minute)
 		recorder := logs.NewRecorder(dir, logs.Header{
-			Profile: cmp.Or(f.profile, "[control]\ngain = 4.0"), Missions: map[string]string{mission: f.plan}, Now: func() time.Time { return date }, Lossless: true,
+			Profile: cmp.Or(f.profile, "[control]\ngain = 4.0"), Missions: map[string]string{mission: f.plan},
+			Now: func() time.Time { return date }, Lossless: true,
 		})
 		running := view.Snapshot{
 			Status:   view.Status{Mission: mission, Vehicle: "lab", Simulated: f.simulated, Running: true},
@@ -87,7 +88,8 @@ func TestWilsonInvertsTheScoreTest(t *testing.T) {
 		for successes := range trials + 1 {
 			rate := wilson(successes, trials)
 			for _, end := range []float64{rate.Low, rate.High} {
-				if miss := math.Abs(rate.Value-end) - 1.96*math.Sqrt(end*(1-end)/float64(trials)); !(math.Abs(miss) < 1e-4) || rate.Low >= rate.High {
+				miss := math.Abs(rate.Value-end) - 1.96*math.Sqrt(end*(1-end)/float64(trials))
+				if !(math.Abs(miss) < 1e-4) || rate.Low >= rate.High {
 					t.Fatalf("%d of %d gives %+v", successes, trials, rate)
 				}
 			}
@@ -98,7 +100,8 @@ func TestWilsonInvertsTheScoreTest(t *testing.T) {
 func TestVerdictsOutrankOutcomesAndVoidRunsAreOnlyCounted(t *testing.T) {
 	dir := record(t,
 		flight{length: 2 * time.Second}, flight{outcome: "aborted", verdict: logs.Success, length: 4 * time.Second},
-		flight{verdict: logs.Failure}, flight{outcome: "aborted"}, flight{verdict: logs.Void}, flight{mission: view.MissionManual}, flight{simulated: true},
+		flight{verdict: logs.Failure}, flight{outcome: "aborted"}, flight{verdict: logs.Void},
+		flight{mission: view.MissionManual}, flight{simulated: true},
 	)
 	c := expectGroups(t, dir, "parcel false [] 2/4", "parcel true [] 1/1")
 	if took := c.Groups[0].Metrics["mission_time_s"]; took.Runs != 2 || took.Mean != 3 || *took.SD != math.Sqrt2 || c.Groups[0].Void != 1 {
@@ -106,7 +109,9 @@ func TestVerdictsOutrankOutcomesAndVoidRunsAreOnlyCounted(t *testing.T) {
 	}
 	var text strings.Builder
 	testkit.Check(t, c.WriteText(&text))
-	for _, want := range []string{"parcel on lab, real", "2/4 (50%)  15-85%        3.0     1-4 (1 void)", "Left out: 2", "6  no mission and no verdict", "own estimates"} {
+	for _, want := range []string{
+		"parcel on lab, real", "2/4 (50%)  15-85%        3.0     1-4 (1 void)", "Left out: 2", "6  no mission and no verdict", "own estimates",
+	} {
 		if !strings.Contains(text.String(), want) {
 			t.Errorf("no %q in\n%s", want, &text)
 		}
@@ -117,7 +122,8 @@ func TestRunsAreGroupedByTheSettingsThatDiffered(t *testing.T) {
 	dir := record(t,
 		flight{}, flight{profile: "[Control]\r\ngain=4\r\n[sim]\r\nwind_mps = 9"}, // the same, to a real vehicle
 		flight{gain: 4.5}, flight{profile: "[control]\ngain = 4.5"},
-		flight{mission: "perch", plan: "[[step]]\nheight_m = -1"}, flight{mission: "perch", plan: "# moved\n[[step]]\nheight_m = '=1+1'"},
+		flight{mission: "perch", plan: "[[step]]\nheight_m = -1"},
+		flight{mission: "perch", plan: "# moved\n[[step]]\nheight_m = '=1+1'"},
 	)
 	c := expectGroups(t, dir, "parcel false [{control.gain 4}] 2/2", "parcel false [{control.gain 4.5}] 2/2",
 		"perch false [{mission.step.1.height_m -1}] 1/1", "perch false [{mission.step.1.height_m =1+1}] 1/1")
@@ -138,7 +144,8 @@ func TestACutLogIsAFailureUnlessItIsStillGrowing(t *testing.T) {
 	testkit.Check(t, err)
 	testkit.Check(t, os.WriteFile(filepath.Join(dir, "0003-parcel.mcap"), []byte("this is no log of any kind at all"), 0o644))
 	testkit.Check(t, os.Truncate(path, info.Size()/2))
-	if c := expectGroups(t, dir, "parcel false [] 1/1"); len(c.LeftOut) != 2 || c.LeftOut[0].Reason != "still under way" || !strings.HasPrefix(c.LeftOut[1].Reason, "unreadable") {
+	c := expectGroups(t, dir, "parcel false [] 1/1")
+	if len(c.LeftOut) != 2 || c.LeftOut[0].Reason != "still under way" || !strings.HasPrefix(c.LeftOut[1].Reason, "unreadable") {
 		t.Errorf("left out %v", c.LeftOut)
 	}
 	testkit.Check(t, os.Chtimes(path, monday, monday))
@@ -178,5 +185,14 @@ func TestChoosingRuns(t *testing.T) {
 		if strings.Join(got, " ") != test.want || !errors.Is(err, test.err) {
 			t.Errorf("%+v chose %q with %v, want %q with %v", test.choice, got, err, test.want, test.err)
 		}
+	}
+}
+
+func TestAnEmptyLogOrAnOddNameSpoilsNoDay(t *testing.T) {
+	dir := record(t, flight{}, flight{})
+	testkit.Check(t, os.Rename(filepath.Join(dir, "0002-parcel.mcap"), filepath.Join(dir, "0002-windy .mcap")))
+	testkit.Check(t, os.WriteFile(filepath.Join(dir, "0003-parcel.mcap"), nil, 0o644)) // as a full disk leaves it
+	if c := expectGroups(t, dir, "parcel false [] 2/2"); !slices.Equal(c.LeftOut, []LeftOut{{"0003-parcel", "nothing was written"}}) {
+		t.Errorf("left out %v", c.LeftOut)
 	}
 }

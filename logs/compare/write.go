@@ -111,17 +111,19 @@ func (g Group) counted() (names []string) {
 // abridge writes runs as words that the command takes back, such as "1-4 7".
 func abridge(names []string) string {
 	var words []string
-	first, last := 0, math.MinInt
+	var first, last uint64
+	inRange := false // the last word is first to last
 	for _, name := range names {
 		number, numbered := numberOf(name)
 		switch {
 		case !numbered:
-			words, last = append(words, name), math.MinInt
-		case number == last+1:
-			words[len(words)-1], last = fmt.Sprintf("%d-%d", first, number), number
+			words = append(words, name)
+		case inRange && number == last+1:
+			words[len(words)-1] = fmt.Sprintf("%d-%d", first, number)
 		default:
-			words, first, last = append(words, strconv.Itoa(number)), number, number
+			words, first = append(words, strconv.FormatUint(number, 10)), number
 		}
+		last, inRange = number, numbered
 	}
 	return strings.Join(words, " ")
 }

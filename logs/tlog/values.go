@@ -33,7 +33,8 @@ func (f *Frame) AppendCSV(row []byte) []byte {
 	values := f.values()
 	for i := range f.Layout.Columns {
 		column := &f.Layout.Columns[i]
-		if row = append(row, ','); column.Kind == reflect.String {
+		row = append(row, ',')
+		if column.Kind == reflect.String {
 			row = cell.AppendText(row, textOf(column, values))
 		} else {
 			row = appendNumber(row, column, values)

@@ -87,8 +87,8 @@ func (r *Report) judge() {
 	limit("the loop's p99 work", r.Loop.Work.P99US, maxWork)
 	limit("the loop's p99 lateness", r.Loop.Late.P99US, maxLate)
 	limit("the loop's worst lateness", r.Loop.Late.WorstUS, maxPause)
-	if r.Log.TimesRealTime < minLogSpeed {
-		r.Faults = append(r.Faults, fmt.Sprintf("the log is written at %.1f times real time, under the limit of %d", r.Log.TimesRealTime, minLogSpeed))
+	if speed := r.Log.TimesRealTime; speed < minLogSpeed {
+		r.Faults = append(r.Faults, fmt.Sprintf("the log is written at %.1f times real time, under the limit of %d", speed, minLogSpeed))
 	}
 	r.Fit = len(r.Faults) == 0
 }

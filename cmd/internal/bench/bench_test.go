@@ -71,7 +71,8 @@ func TestEachLimitMakesAComputerUnfit(t *testing.T) {
 	} {
 		report := Report{Steps: []Step{{Name: "MPC"}}, Log: Log{TimesRealTime: 50}}
 		spoil(&report)
-		if report.judge(); report.Fit != (want == "") || !strings.Contains(strings.Join(report.Faults, ""), want) {
+		report.judge()
+		if report.Fit != (want == "") || !strings.Contains(strings.Join(report.Faults, ""), want) {
 			t.Errorf("want %q, got %+v", want, report)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"falconer/core/geom"
 	"falconer/core/profile"
 	"falconer/core/station"
 )
@@ -36,7 +37,7 @@ func (s *scene) stages() []stage {
 		{"marker pose", cameraPeriod, s.solveMarkers},
 		{"torch pose", cameraPeriod, s.locateTorch},
 		{"target filter", cameraPeriod, s.filterTarget},
-		{"MPC", time.Duration(s.jaws.Step * float64(time.Second)), s.plan},
+		{"MPC", geom.Seconds(s.jaws.Step), s.plan},
 		{"tracker", station.Period, s.track},
 		{"arm", station.Period, s.moveArm},
 		{"gait", station.Period, s.walk},

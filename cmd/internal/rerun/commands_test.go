@@ -35,7 +35,8 @@ func TestEveryCommandHasOneName(t *testing.T) {
 				names = append(names, c.name)
 			}
 		}
-		if v.SetZero(); len(names) != 1 {
+		v.SetZero()
+		if len(names) != 1 {
 			t.Errorf("%s shows as %q", path, names)
 		}
 	}

@@ -66,7 +66,8 @@ func Run(ctx context.Context, log *logs.Log, sets []string) (Report, error) {
 	case log.Tlog:
 		return Report{}, usage.Errorf("%s is a telemetry log; only Falconer's own runs can be rerun", log.Name)
 	case log.Format == 1:
-		return Report{}, usage.Errorf("%s has log format 1, which holds neither the exact readings nor the station's state, so it cannot be rerun", log.Name)
+		return Report{}, usage.Errorf(
+			"%s has log format 1, which holds neither the exact readings nor the station's state, so it cannot be rerun", log.Name)
 	case log.ProfileText == "":
 		return Report{}, usage.Errorf("%s ends before its profile", log.Name)
 	}
@@ -88,7 +89,8 @@ func Run(ctx context.Context, log *logs.Log, sets []string) (Report, error) {
 	case r.refusal != nil:
 		return Report{}, usage.Errorf("the station of %s cannot be rebuilt: %w", log.Name, r.refusal)
 	}
-	return Report{}, usage.Errorf("%s has no checkpoint of the station to start from: it ends too soon, or was exported without raw/station", log.Name)
+	return Report{}, usage.Errorf(
+		"%s has no checkpoint of the station to start from: it ends too soon, or was exported without raw/station", log.Name)
 }
 
 func (r *rerun) take(recorded logs.Turn) (err error) {
@@ -101,17 +103,19 @@ func (r *rerun) take(recorded logs.Turn) (err error) {
 		r.station = nil
 	}
 	if recorded.Checkpoint != nil {
-		if r.station, r.refusal = station.Restore(r.vehicle, recorded.Checkpoint); r.refusal != nil {
+		r.station, r.refusal = station.Restore(r.vehicle, recorded.Checkpoint)
+		if r.refusal != nil {
 			r.station = nil
 		}
 	}
-	if r.Ticks > 0 {
+	if started := r.Ticks > 0; started { // what comes before the first checkpoint is not lost
 		r.LostTicks += recorded.Missing
+		if r.station == nil {
+			r.LostTicks++
+		}
 	}
 	if r.station != nil {
 		r.play(recorded)
-	} else if r.Ticks > 0 {
-		r.LostTicks++
 	}
 	return nil
 }
@@ -120,10 +124,12 @@ func (r *rerun) play(recorded logs.Turn) {
 	again := recorded.Turn
 	r.station.Play(&again)
 	phase := r.station.Snapshot().Phase // taken on every tick, as it was in the run
-	if r.ToS = recorded.At.Seconds(); r.Ticks == 0 {
+	r.ToS = recorded.At.Seconds()
+	if r.Ticks == 0 {
 		r.FromS = r.ToS
 	}
-	if r.Ticks++; again.Commands == recorded.Commands {
+	r.Ticks++
+	if again.Commands == recorded.Commands {
 		return
 	}
 	differs := false
@@ -132,7 +138,8 @@ func (r *rerun) play(recorded logs.Turn) {
 		if !r.tallies[i].add(was, is, r.ToS, r.Tolerance) {
 			continue
 		}
-		if differs = true; r.First == nil {
+		differs = true
+		if r.First == nil {
 			r.First = &Difference{TimeS: r.ToS, Phase: view.Plain(phase), Command: c.name, Recorded: was, Rerun: is}
 		}
 	}

@@ -36,7 +36,8 @@ func (t *tally) add(was, is Value, atS, tolerance float64) bool {
 	t.unequal = true
 	if was.word == "" && is.word == "" {
 		gap := math.Abs(is.number - was.number)
-		if t.norm = math.Hypot(t.norm, gap); gap > t.Largest {
+		t.norm = math.Hypot(t.norm, gap)
+		if gap > t.Largest {
 			t.Largest, t.LargestAtS = gap, atS
 		}
 		if gap <= tolerance {

@@ -5,14 +5,15 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"text/tabwriter"
 
 	"falconer/core/view"
+	"falconer/logs/columns"
 )
 
 // Print writes the report for a person.
-func (r Report) Print(out io.Writer) error {
-	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+func (r Report) Print(out io.Writer) error { return columns.Write(out, r.fill) }
+
+func (r Report) fill(w io.Writer) {
 	fmt.Fprintf(w, "%s: %s\n", r.Run, r.Verdict)
 	fmt.Fprintf(w, "compared\t%d ticks, from %.2f s to %.2f s\n", r.Ticks, r.FromS, r.ToS)
 	if r.Unfinished {
@@ -42,7 +43,6 @@ func (r Report) Print(out io.Writer) error {
 			fmt.Fprintf(w, "%s\t%d\t%.3g\t%.2f\t%.3g\n", d.Command, d.Ticks, d.Largest, d.LargestAtS, d.RMS)
 		}
 	}
-	return w.Flush()
 }
 
 // Err says why the rerun does not agree with the run, or is nil.

@@ -48,7 +48,8 @@ func AppendExact(out []byte, x float64, bits int) []byte {
 func AppendPlain(out, text []byte) []byte {
 	for len(text) > 0 {
 		r, size := utf8.DecodeRune(text)
-		if text = text[size:]; !unicode.IsGraphic(r) {
+		text = text[size:]
+		if !unicode.IsGraphic(r) {
 			r = ' '
 		}
 		out = utf8.AppendRune(out, r)
@@ -69,7 +70,8 @@ func AppendText(out, text []byte) []byte {
 		out = append(out, '\'')
 	}
 	for _, b := range text {
-		if out = append(out, b); b == '"' {
+		out = append(out, b)
+		if b == '"' {
 			out = append(out, b)
 		}
 	}

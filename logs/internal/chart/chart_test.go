@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -22,7 +23,8 @@ func TestThinningKeepsEveryPeakInOrderAndInBounds(t *testing.T) {
 		}
 		strokes := line.strokes()
 		kept := strokes[0]
-		if len(strokes) != 1 || len(kept) > 4*maxBuckets || !slices.IsSortedFunc(kept, func(a, b Point) int { return int(math.Round(100 * (a.TimeS - b.TimeS))) }) {
+		inOrder := slices.IsSortedFunc(kept, func(a, b Point) int { return cmp.Compare(a.TimeS, b.TimeS) })
+		if len(strokes) != 1 || len(kept) > 4*maxBuckets || !inOrder {
 			t.Errorf("%d samples became %d strokes, the first of %d points, or are out of order", samples, len(strokes), len(kept))
 		}
 		for _, peak := range peaks {

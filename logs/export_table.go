@@ -34,7 +34,7 @@ func (t *table) begin(at time.Duration) []byte {
 
 func (t *table) end(row []byte) error {
 	row = append(row, '\n')
-	t.row = row
+	t.row = row // its memory serves the next
 	_, err := t.out.Write(t.row)
 	return err
 }

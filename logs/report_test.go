@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -18,8 +17,6 @@ import (
 	"falconer/core/view"
 )
 
-var asHTML = Options{Format: "html"}
-
 // awkward would be a formula, an element, an attribute and a format verb if it did not stay text.
 const awkward = `=1+1 <b>"'><img src=x.png> &amp; %s`
 
@@ -28,7 +25,10 @@ func plantedTour(t *testing.T, header Header) string {
 	dir := t.TempDir()
 	f := newFlight(dir, header)
 	f.Flight, f.Torch, f.Claw = view.Flight{Known: true, HeightM: 2}, &view.Torch{}, &view.Claw{HasLegs: true}
-	f.Tunables = []view.Tunable{{Key: "control.tilt_gain", Value: 0.5, ProfileValue: 0.5}, {Key: "gripper.threshold_a", Value: 0.6, ProfileValue: 0.6}}
+	f.Tunables = []view.Tunable{
+		{Key: "control.tilt_gain", Value: 0.5, ProfileValue: 0.5},
+		{Key: "gripper.threshold_a", Value: 0.6, ProfileValue: 0.6},
+	}
 	phase := func(name string, length time.Duration) {
 		f.Phase, f.PhaseIndex = name, f.PhaseIndex+1
 		f.fly(length)
@@ -70,7 +70,8 @@ func TestMeasuresFindThePlantedFigures(t *testing.T) {
 	got, err := open(t, plantedTour(t, testHeader(noon))).Measure(t.Context())
 	testkit.Check(t, err)
 	want := map[Metric]float64{
-		missionTime: 8, lightTime: 3, trackingRMS: 0.04, grabError: 0.03, attempts: 2, tipP95: 0.01, hoverP95: 0.04, perchTilt: 3, walkSpeed: 0.15,
+		missionTime: 8, lightTime: 3, trackingRMS: 0.04, grabError: 0.03, attempts: 2,
+		tipP95: 0.01, hoverP95: 0.04, perchTilt: 3, walkSpeed: 0.15,
 	}
 	if !maps.EqualFunc(got.Values, want, func(a, b float64) bool { return math.Abs(a-b) < 1e-6 }) {
 		t.Errorf("measured %v", got.Values)
@@ -103,7 +104,8 @@ func TestAReportHasOnlyThePlotsOfItsRunAndRange(t *testing.T) {
 		}
 	}
 	page := string(stream(t, path, Options{Format: "html", Span: Span{From: 7 * time.Second, To: 8 * time.Second}}))
-	if !strings.Contains(page, "Only 7.0 to 8.0 s") || !strings.Contains(page, "<td>get-fire</td>") || strings.Contains(page, "grasp") || strings.Contains(page, "=1+1") {
+	if !strings.Contains(page, "Only 7.0 to 8.0 s") || !strings.Contains(page, "<td>get-fire</td>") ||
+		strings.Contains(page, "grasp") || strings.Contains(page, "=1+1") {
 		t.Errorf("a range should say so, keep the phase that began before it, and leave out the rest:\n%s", page)
 	}
 	if _, err := Export(t.Context(), path, io.Discard, Options{Format: "html", MAVLink: true}); !errors.Is(err, ErrBadInput) {
@@ -112,7 +114,7 @@ func TestAReportHasOnlyThePlotsOfItsRunAndRange(t *testing.T) {
 }
 
 func TestAReportOpensFormat1AndCutLogs(t *testing.T) {
-	if page := stream(t, "testdata/format-1.mcap", asHTML); !strings.Contains(plotsIn(page), "Height") || !strings.Contains(string(page), "<dd>complete</dd>") {
+	if page := stream(t, format1, asHTML); !strings.Contains(plotsIn(page), "Height") || !strings.Contains(string(page), "<dd>complete</dd>") {
 		t.Errorf("format 1 gives\n%s", page)
 	}
 	whole, cut := readFile(t, plantedTour(t, testHeader(noon))), filepath.Join(t.TempDir(), "cut.mcap")
@@ -122,13 +124,5 @@ func TestAReportOpensFormat1AndCutLogs(t *testing.T) {
 		if !strings.Contains(page, "Log not closed") || !strings.Contains(page, "No result") || strings.Contains(page, "NaN") {
 			t.Errorf("cut at %d gives\n%s", size, page)
 		}
-	}
-}
-
-func TestAReportShowsProgress(t *testing.T) {
-	var shares []float64
-	stream(t, plantedTour(t, testHeader(noon)), Options{Format: "html", Progress: func(share float64) { shares = append(shares, share) }})
-	if len(shares) < 3 || !slices.IsSorted(shares) || shares[len(shares)-1] != 1 {
-		t.Errorf("progress went %v", shares)
 	}
 }

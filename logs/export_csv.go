@@ -26,19 +26,7 @@ func (e *export) writeCSV(ctx context.Context, out io.Writer) error {
 	if e.RateHz != 0 {
 		return e.writeResampled(ctx, out)
 	}
-	return e.writeZip(ctx, out)
-}
-
-func (e *export) writeFolder(ctx context.Context, dir string) ([]string, error) {
-	stage, err := newStage(dir)
-	if err != nil {
-		return nil, err
-	}
-	defer stage.discard()
-	if err := e.writeTables(ctx, e.router(0, 1), stage.create); err != nil {
-		return nil, err
-	}
-	return stage.publish(ctx)
+	return e.writeZip(ctx, out, zipMemoryBytes)
 }
 
 // tableSet is the files of one pass.
@@ -119,7 +107,8 @@ func (e *export) addTypeTable(set *tableSet, layout *wire.Layout) (frameHandler,
 
 // appendDate adds the cell of unixColumn, which is empty if no clock was set.
 func (l *Log) appendDate(row []byte, at time.Duration) []byte {
-	if row = append(row, ','); !l.ClockTrusted {
+	row = append(row, ',')
+	if !l.ClockTrusted {
 		return row
 	}
 	return cell.AppendMillionths(row, l.Start.UnixMicro()+at.Microseconds())
@@ -130,7 +119,8 @@ func (e *export) addRunTable(set *tableSet) error {
 		return nil
 	}
 	t, err := set.add(runTopic, []string{
-		"run", unixColumn, "start", "time_source", "mission", "vehicle", "simulated", "build", "duration_s", "unfinished", "outcome", "verdict", "note",
+		"run", unixColumn, "start", "time_source", "mission", "vehicle", "simulated", "build",
+		"duration_s", "unfinished", "outcome", "verdict", "note",
 	})
 	if t == nil || err != nil {
 		return err

@@ -73,7 +73,7 @@ func (r *router) report(ctx context.Context, done, size int64) error {
 // scan hands every whole message to its channel's handler, in the file's order.
 func (l *Log) scan(ctx context.Context, r *router) error {
 	if l.Tlog {
-		return badInput("%s is a telemetry log, which has none of a run's streams", l.file.Name())
+		return badInput("%s is a telemetry log, which has none of a run's streams", l.Path)
 	}
 	r.schemas = map[uint16][]byte{}
 	records := l.recordsFrom(cmp.Or(r.from, l.body), reportBytes)
@@ -87,27 +87,43 @@ func (l *Log) scan(ctx context.Context, r *router) error {
 		}
 		op, content, err := records.next()
 		switch {
-		case err == nil && op == mcap.OpDataEnd && len(content) == 4:
+		case err == nil && op == mcap.OpDataEnd && len(content) == dataEndSize:
 			return nil
 		case err == nil && op == mcap.OpMessage:
 			err = r.deliver(content, offset, l.origin)
 		case err == nil:
 			err = r.declare(op, content)
-		case errors.Is(err, io.EOF):
+		case errors.Is(err, io.EOF) && l.finished:
 			err = damaged(errors.New("a record that runs past the file's end"))
-			if !l.finished {
-				return nil
-			}
-		}
-		switch {
-		case err == nil:
-		case errors.Is(err, errPast), errors.Is(err, errDamaged) && !l.finished && l.SizeBytes-offset <= tornBytes:
+		case errors.Is(err, io.EOF):
 			return nil
-		case errors.Is(err, errDamaged):
-			return fmt.Errorf("%s is %w at byte %d; a copy cut off there can be exported", l.file.Name(), err, offset)
-		default:
-			return err
 		}
+		if err != nil {
+			return l.endScan(err, offset)
+		}
+	}
+}
+
+// endScan explains what stopped a scan at an offset, or returns nil if that was its proper end.
+func (l *Log) endScan(err error, offset int64) error {
+	switch {
+	case errors.Is(err, errPast):
+		return nil
+	case !errors.Is(err, errDamaged):
+		return err
+	case !l.finished && l.SizeBytes-offset <= tornBytes:
+		return nil
+	}
+	return fmt.Errorf("%s is %w at byte %d; a copy cut off there can be exported", l.Path, err, offset)
+}
+
+// missionInto keeps the text of the last mission that a scan meets.
+func missionInto(text *string) func(*mcap.Metadata) error {
+	return func(metadata *mcap.Metadata) error {
+		if metadata.Name == missionRecord {
+			*text = metadata.Metadata[textKey]
+		}
+		return nil
 	}
 }
 
@@ -117,10 +133,8 @@ func (r *router) deliver(message []byte, offset, origin int64) error {
 		return damaged(errors.New("a message of no stream"))
 	}
 	id := order.Uint16(message)
-	r.record = record{
-		at: time.Duration(int64(order.Uint64(message[6:])) - origin), happened: time.Duration(int64(order.Uint64(message[14:])) - origin),
-		data: message[messageHeadSize:], offset: offset,
-	}
+	timeAt := func(place int) time.Duration { return time.Duration(int64(order.Uint64(message[place:])) - origin) }
+	r.record = record{at: timeAt(logTimeAt), happened: timeAt(publishTimeAt), data: message[messageHeadSize:], offset: offset}
 	switch {
 	case r.span.past(r.record.at):
 		return errPast
@@ -148,9 +162,11 @@ func (r *router) declare(op mcap.OpCode, content []byte) error {
 	case mcap.OpChannel:
 		return r.addChannel(content)
 	case mcap.OpMetadata:
-		if metadata, err := parseRecord(mcap.ParseMetadata, content); err != nil {
+		metadata, err := parseRecord(mcap.ParseMetadata, content)
+		if err != nil {
 			return damaged(err)
-		} else if r.metadata != nil {
+		}
+		if r.metadata != nil {
 			return r.metadata(metadata)
 		}
 	case mcap.OpChunk, mcap.OpMessageIndex:
@@ -170,18 +186,15 @@ func (r *router) addChannel(content []byte) error {
 	}
 	c := &channel{topic: declared.Topic}
 	if declared.MessageEncoding == jsonEncoding {
-		if c.schema = r.schemas[declared.SchemaID]; c.schema == nil {
+		c.schema = r.schemas[declared.SchemaID]
+		if c.schema == nil {
 			return damaged(fmt.Errorf("stream %q has no schema", c.topic))
 		}
 		if string(c.schema) == wrapSchema {
 			c.schema, c.wrapped = nil, true
 		}
 	}
-	return r.open(declared.ID, c)
-}
-
-func (r *router) open(id uint16, c *channel) (err error) {
-	r.channels[id] = c
-	r.handlers[id], err = r.subscribe(c)
+	r.channels[declared.ID] = c
+	r.handlers[declared.ID], err = r.subscribe(c)
 	return err
 }

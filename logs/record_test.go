@@ -2,6 +2,7 @@ package logs
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,15 +10,14 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"github.com/foxglove/mcap/go/mcap"
+	"golang.org/x/sys/unix"
 
 	"falconer/core/device"
 	"falconer/core/station"
@@ -33,7 +33,8 @@ func TestARunHoldsItsMissionAndBothMargins(t *testing.T) {
 	f.say("just before")
 	f.fly(time.Second)
 	f.Running, f.Armed = true, true
-	if f.fly(station.Period); f.State() != (station.LogState{Run: "0001-parcel"}) {
+	f.fly(station.Period)
+	if f.State() != (station.LogState{Run: "0001-parcel"}) {
 		t.Errorf("state %+v as the run opens", f.State())
 	}
 	f.fly(2*time.Second - station.Period)
@@ -50,13 +51,14 @@ func TestARunHoldsItsMissionAndBothMargins(t *testing.T) {
 	expectColumn(t, out+"messages.csv", "text", "just before", "still armed")
 	expectColumn(t, out+"status.csv", "time_s", "0", "10", "12", "15")
 	expectColumn(t, out+"checks.csv", "time_s", "0", "10")
-	if flight, gripper := column(t, out+"flight.csv", "time_s"), column(t, out+"gripper.csv", "time_s"); len(flight) != 1250 || len(gripper) != 2500 {
+	flight, gripper := column(t, out+"flight.csv", "time_s"), column(t, out+"gripper.csv", "time_s")
+	if len(flight) != 1250 || len(gripper) != 2500 {
 		t.Errorf("%d flight and %d gripper rows in 25 s", len(flight), len(gripper))
 	}
 	runs, err := List(dir)
 	testkit.Check(t, err)
 	want := Run{
-		Name: "0001-parcel", DurationS: 24.99, Outcome: "aborted", SizeBytes: int64(len(readFile(t, path))),
+		Name: "0001-parcel", Path: path, DurationS: 24.99, Outcome: "aborted", SizeBytes: int64(len(readFile(t, path))),
 		Identity: Identity{
 			Mission: "parcel", Vehicle: "lab", Simulated: true, Start: noon.Add(-margin), ClockTrusted: true,
 			TimeSource: ComputerTime, Build: Build(), Format: Format, StationTimeS: 66,
@@ -65,7 +67,8 @@ func TestARunHoldsItsMissionAndBothMargins(t *testing.T) {
 	if len(runs) != 1 || math.Abs(runs[0].DurationS-want.DurationS) > 1e-9 {
 		t.Fatalf("listed %+v", runs)
 	}
-	if runs[0].DurationS = want.DurationS; runs[0] != want {
+	runs[0].DurationS = want.DurationS
+	if runs[0] != want {
 		t.Errorf("listed %+v, want %+v", runs[0], want)
 	}
 }
@@ -111,54 +114,6 @@ func TestTheLibrarysOwnReaderOpensARun(t *testing.T) {
 	}
 }
 
-func TestRunsAreOrderedWhateverTheClockSays(t *testing.T) {
-	dir := t.TempDir()
-	testkit.Check(t, os.WriteFile(filepath.Join(dir, "9998-old.mcap"), []byte("someone's"), 0o644))
-	for _, wall := range []time.Time{noon, time.Unix(1, 0)} {
-		f := newFlight(dir, testHeader(wall))
-		f.Mission = "../my mission"
-		f.fly(2 * time.Second)
-		f.mission(time.Second)
-		f.Running = true // the next run begins within the margin
-		f.fly(time.Second)
-		f.end(t, dir)
-	}
-	runs, err := List(dir)
-	testkit.Check(t, err)
-	var got []string
-	for _, run := range runs {
-		got = append(got, fmt.Sprint(run.Name, " ", run.ClockTrusted, " ", run.Problem != "", " ", run.Outcome))
-	}
-	want := []string{
-		"9998-old false true ", "9999-my-mission true false complete", "10000-my-mission true false " + outcomeCutShort,
-		"10001-my-mission false false complete", "10002-my-mission false false " + outcomeCutShort,
-	}
-	if !slices.Equal(got, want) {
-		t.Errorf("listed %q", got)
-	}
-}
-
-func TestRecordersSharingAFolderTakeDistinctNumbers(t *testing.T) {
-	dir := t.TempDir()
-	var group sync.WaitGroup
-	for i := range 16 {
-		group.Go(func() {
-			f := newFlight(dir, testHeader(noon))
-			f.Mission = fmt.Sprint("m", i)
-			f.mission(station.Period)
-			if err := f.Close(); err != nil {
-				t.Error(err)
-			}
-		})
-	}
-	group.Wait()
-	found, err := entries(dir)
-	testkit.Check(t, err)
-	if len(found) != 16 || found[15].number != 16 {
-		t.Errorf("found %v", found)
-	}
-}
-
 func TestARunReachesTheDiskWithinASecond(t *testing.T) {
 	dir := t.TempDir()
 	synctest.Test(t, func(t *testing.T) {
@@ -180,9 +135,8 @@ func TestARunReachesTheDiskWithinASecond(t *testing.T) {
 
 func TestAStalledDiskCostsTheLoopNothing(t *testing.T) {
 	dir := t.TempDir()
-	folder, err := os.Open(dir)
+	folder, err := lockFolder(dir) // the recorder now hangs as it opens a run
 	testkit.Check(t, err)
-	testkit.Check(t, lock(folder)) // the recorder now hangs as it opens a run
 	f := newFlight(dir, Header{})
 	f.Running = true
 	f.fly(15 * time.Second)
@@ -230,68 +184,97 @@ func TestAWriteErrorInFlightIsAFault(t *testing.T) {
 	}
 }
 
-func TestResolve(t *testing.T) {
-	dir := t.TempDir()
-	for _, name := range []string{"0002-perch", "0010-parcel"} {
-		testkit.Check(t, os.WriteFile(filepath.Join(dir, name+Extension), nil, 0o644))
+// flyWithGNSS flies with a receiver that says it is the given date now.
+func (f *flight) flyWithGNSS(date time.Time, d time.Duration) {
+	for elapsed := time.Duration(0); elapsed < d; elapsed += station.Period {
+		f.Autopilot.UnixS = float64(date.Add(elapsed).UnixMicro()) / 1e6
+		f.fly(station.Period)
 	}
-	for run, want := range map[string]string{"latest": "0010-parcel", "2": "0002-perch", "0010": "0010-parcel", "0002-perch": "0002-perch"} {
-		if got, err := ResolveFile(dir, run); err != nil || got != filepath.Join(dir, want+Extension) {
-			t.Errorf("%s: %s, %v", run, got, err)
-		}
-	}
-	path := filepath.Join(dir, "0002-perch.mcap")
-	for _, run := range []string{"", "0", "3", path, "../" + filepath.Base(dir) + "/0002-perch"} {
-		if got, err := Resolve(dir, run); !errors.Is(err, ErrNoRun) {
-			t.Errorf("%q: %s, %v", run, got, err)
-		}
-	}
-	if got, err := ResolveFile(filepath.Join(dir, "missing"), path); got != path {
-		t.Errorf("a path: %s, %v", got, err)
-	}
+	f.Autopilot.UnixS = 0
 }
 
-func TestAMissionCountsNothingOfTheOneJustBefore(t *testing.T) {
+func TestTwoBootsIn1970GiveOrderedRunsDatedOnlyByGNSS(t *testing.T) {
+	dir := t.TempDir()
+	var path string
+	for _, fix := range []time.Time{time.Unix(315964800, 0), noon} { // a receiver with no fix may say 1980
+		f := newFlight(dir, testHeader(time.Unix(30, 0)))
+		f.Running, f.Simulated, f.traffic = true, false, autopilotTraffic()
+		f.fly(3 * time.Second)
+		f.flyWithGNSS(fix, time.Second)
+		f.fly(time.Second)
+		path = f.end(t, dir)
+	}
+	testkit.Check(t, os.Truncate(path, open(t, path).SizeBytes-20_000))
+	runs, err := List(dir)
+	testkit.Check(t, err)
+	start := noon.Add(-3 * time.Second)
+	if len(runs) != 2 || runs[0].Name != "0001-parcel" || runs[0].ClockTrusted || runs[0].TimeSource != NoTime ||
+		runs[1].Name != "0002-parcel" || runs[1].TimeSource != GNSSTime || !runs[1].Start.Equal(start) {
+		t.Fatalf("listed %+v", runs)
+	}
+	exported := exportAs(t, path, "x.mcap", asMCAP)
+	if log := open(t, exported); log.origin != start.UnixNano() || log.TimeSource != GNSSTime {
+		t.Errorf("the exported copy is %+v", log.Run)
+	}
+	for _, path := range []string{path, exported} {
+		if stamp := binary.BigEndian.Uint64(stream(t, path, asTlog)); stamp != uint64(start.UnixMicro()) {
+			t.Errorf("the tlog of %s begins at %d", path, stamp)
+		}
+		expectColumn(t, tablesIn(t, path)+"run.csv", "unix_s", fmt.Sprint(start.Unix()))
+	}
+	expectColumn(t, tablesIn(t, filepath.Join(dir, "0001-parcel.mcap"))+"run.csv", "unix_s", "")
+}
+
+func TestADiskThatFillsInFlightIsAFaultAndCostsNoRun(t *testing.T) {
 	dir := t.TempDir()
 	f := newFlight(dir, testHeader(noon))
-	f.Phase = "land"
-	f.mission(3 * time.Second)
-	f.fly(time.Second)
-	f.Phase = "takeoff"
-	f.mission(2 * time.Second)
-	path := f.end(t, dir)
-	measures, err := open(t, path).Measure(t.Context())
+	f.mission(time.Second)
+	earlier := f.end(t, dir)
+	before := readFile(t, earlier)
+
+	f.header.Lossless = false                    // nobody waits for the run to open
+	s := &scribe{Recorder: f.Recorder, dir: dir} // driven by hand
+	f.Running = true
+	s.take(tick{snapshot: &f.Snapshot, opensAt: &noon})
+	s.run.sync()
+	full, err := os.OpenFile("/dev/full", os.O_WRONLY, 0)
 	testkit.Check(t, err)
-	phases := summarize(t, path).Phases
-	if took := measures.Values[missionTime]; took != 2 || !slices.Equal(phases, []PhaseSpan{{"takeoff", 1.01, 3.01}}) {
-		t.Errorf("the second mission took %v s, with the phases %v", took, phases)
+	testkit.Check(t, errors.Join(unix.Dup3(int(full.Fd()), int(s.run.file.Fd()), 0), full.Close()))
+	for now := station.Period; now < 10*time.Second; now += station.Period {
+		s.take(tick{stamp: stamp{now: now}, snapshot: &f.Snapshot})
+	}
+	if state := f.State(); !strings.Contains(state.Fault, "no space left") || state.Dropped == 0 {
+		t.Errorf("state %+v", state)
+	}
+	expectColumn(t, tablesIn(t, filepath.Join(dir, "0002-parcel.mcap"))+"gripper.csv", "time_s", "0")
+	if !bytes.Equal(readFile(t, earlier), before) {
+		t.Error("the earlier run changed")
 	}
 }
 
-// The frozen log's turns are real ones, with a checkpoint, parameters and requests.
-func TestTheLeadInGivesBackItsTicksExactly(t *testing.T) {
-	var lead leadIn
-	var want []tick
-	testkit.Check(t, open(t, format2).Turns(t.Context(), func(stored Turn) error {
-		number := len(want) + 1
-		snapshot := fullSnapshot(number / 3)
-		snapshot.Running = false
-		next := tick{stamp: stamp{now: stored.At, dropped: uint64(number)}, snapshot: &snapshot}
-		if number%4 != 0 {
-			next.turn = &turn{Number: uint64(number), Checkpoint: stored.Checkpoint, Turn: stored.Turn}
-			next.traffic = autopilotTraffic()[:1+number%2]
-			next.news = []view.Message{{Number: uint64(number), Text: "news"}}
+func TestARunByHandLastsFromStartToStop(t *testing.T) {
+	dir := t.TempDir()
+	f := newFlight(dir, testHeader(noon))
+	f.Outcome = "an earlier mission's"
+	for _, withMission := range []bool{false, true} {
+		f.fly(12 * time.Second)
+		f.Recording = true
+		f.fly(15 * time.Second)
+		if withMission {
+			f.mission(time.Second - station.Period)
+			f.fly(20 * time.Second)
 		}
-		lead.add(next)
-		want = append(want, next)
-		return nil
-	}))
-	for _, forgotten := range []int{0, 0, 30, 50} { // a run by hand and then a mission may each replay it
-		lead.forget(want[forgotten].now)
-		var got []tick
-		testkit.Check(t, lead.replay(func(next tick) { got = append(got, next) }))
-		if !reflect.DeepEqual(got, want[forgotten:]) {
-			t.Errorf("without the first %d ticks, %d came back, or differ", forgotten, len(got))
-		}
+		f.Recording = false
+	}
+	f.fly(time.Second)
+	f.end(t, dir)
+	runs, err := List(dir)
+	testkit.Check(t, err)
+	var got []string
+	for _, run := range runs {
+		got = append(got, fmt.Sprintf("%s %.0f %s", run.Name, run.DurationS, run.Outcome))
+	}
+	if want := []string{"0001-by-hand 25 recorded by hand", "0002-by-hand 25 recorded by hand", "0003-parcel 31 complete"}; !slices.Equal(got, want) {
+		t.Errorf("listed %q", got)
 	}
 }

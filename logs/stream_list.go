@@ -37,11 +37,15 @@ func newListStream[T comparable](topic string, period time.Duration, urgent func
 
 // Each subscribes to the list, which take may keep.
 func (s *ListStream[T]) Each(take func(at time.Duration, list []T)) Subscription {
-	var list []T
+	return s.eachFrom(new([]T), take)
+}
+
+// eachFrom is Each for a list of which a part may have been read already.
+func (s *ListStream[T]) eachFrom(part *[]T, take func(at time.Duration, list []T)) Subscription {
 	return Subscription{topic: s.rows.topic, handle: func(r *record) error {
-		whole, err := s.extend(&list, r.data)
+		whole, err := s.extend(part, r.data)
 		if whole {
-			take(r.at, list)
+			take(r.at, *part)
 		}
 		return err
 	}}

@@ -26,6 +26,18 @@ type stage struct {
 	files       []*os.File
 }
 
+func (e *export) writeFolder(ctx context.Context, dir string) (paths []string, err error) {
+	stage, err := newStage(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer stage.discard()
+	if err = e.writeTables(ctx, e.router(0, 1), stage.create); err == nil {
+		paths, err = stage.publish(ctx)
+	}
+	return paths, atomicfile.Blame(err, stage.dir, stage.destination)
+}
+
 func newStage(destination string) (*stage, error) {
 	if destination == "" {
 		return nil, badInput("no folder to export to was given")
@@ -33,7 +45,8 @@ func newStage(destination string) (*stage, error) {
 	s := &stage{destination: filepath.Clean(destination)}
 	nearest := s.destination
 	_, err := os.Stat(nearest)
-	for s.exists = err == nil; errors.Is(err, fs.ErrNotExist) && nearest != filepath.Dir(nearest); {
+	s.exists = err == nil
+	for errors.Is(err, fs.ErrNotExist) && nearest != filepath.Dir(nearest) {
 		nearest = filepath.Dir(nearest)
 		_, err = os.Stat(nearest)
 	}
@@ -124,11 +137,11 @@ func checkReplaceable(path string, replacement *os.File) error {
 	if filepath.Base(path) == runTopic+".csv" {
 		// Only the header and the run's name must agree: a verdict or a true date may have come since.
 		start, _ := io.ReadAll(io.LimitReader(old, 1<<10))
-		if name := runName.Find(start); name != nil {
-			shared = bytes.NewReader(name)
-		} else {
+		name := runName.Find(start)
+		if name == nil {
 			return taken
 		}
+		shared = bytes.NewReader(name)
 	}
 	oldSum, newSum := sha256.New(), sha256.New()
 	size, err := io.Copy(oldSum, shared)

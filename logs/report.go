@@ -1,7 +1,6 @@
 package logs
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"maps"
@@ -66,22 +65,18 @@ type label struct {
 }
 
 func (e *export) writeHTML(ctx context.Context, out io.Writer) error {
-	story, measures, plots := e.newSummarizer(), e.newMeasurer(), newPlotter()
-	tell := story.subscriber()
-	draw := subscriberOf(append(measures.subscriptions(), plots.subscriptions(e.Span)...))
+	story, measures, plots := e.newSummarizer(), newMeasurer(), newPlotter(e.Span)
 	r := e.router(0, 1)
 	r.span.From = 0 // a phase or an alarm may have begun before
-	r.metadata = story.takeMetadata
-	r.subscribe = func(c *channel) (handler, error) {
-		told, tellErr := tell(c)
-		drawn, drawErr := draw(c)
-		return both(told, drawn), cmp.Or(tellErr, drawErr)
-	}
+	r.metadata = missionInto(&story.MissionText)
+	r.subscribe = subscriberOf(func(c *channel) handler {
+		return join(story.handler(c), measures.handler(c), plots.handler(c))
+	})
 	if err := e.scan(ctx, r); err != nil {
 		return err
 	}
 	page := e.newReport(story.finish())
-	page.addMeasures(measures.finish())
+	page.addMeasures(measures.finish(e.Result()))
 	if e.chose(Flight.topic) {
 		page.addPath(plots)
 	}
@@ -127,8 +122,7 @@ func (r *report) addMeasures(measures Measures) {
 		r.tuned = append(r.tuned, fact{name: key, value: InTurn(measures.Tuned[key])})
 	}
 	for _, metric := range Metrics() {
-		value, measured := measures.Values[metric]
-		if measured && !r.partial && (r.Result() == Success || !metric.OfSuccess) {
+		if value, measured := measures.Values[metric]; measured && !r.partial {
 			r.results = append(r.results, fact{name: metric.Label, value: metric.Format(value), unit: metric.Unit})
 		}
 	}

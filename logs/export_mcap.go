@@ -24,8 +24,9 @@ const chunkBytes = 1 << 20
 
 // writeMCAP writes a finished, indexed copy, dated by the log's true time.
 func (e *export) writeMCAP(ctx context.Context, out io.Writer) error {
-	buffer := bufio.NewWriterSize(out, 64<<10)
-	w, err := mcap.NewWriter(buffer, &mcap.WriterOptions{IncludeCRC: true, Chunked: true, ChunkSize: chunkBytes, Compression: mcap.CompressionNone})
+	buffer := bufio.NewWriterSize(out, writeBufferBytes)
+	layout := &mcap.WriterOptions{IncludeCRC: true, Chunked: true, ChunkSize: chunkBytes, Compression: mcap.CompressionNone}
+	w, err := mcap.NewWriter(buffer, layout)
 	if err != nil {
 		return err
 	}
@@ -47,6 +48,9 @@ func (e *export) writeMCAP(ctx context.Context, out io.Writer) error {
 	if err != nil {
 		return err
 	}
+	if len(e.Streams) > 0 && id == 0 && !e.chose(runTopic) {
+		return errNothing
+	}
 	return cmp.Or(w.Close(), buffer.Flush())
 }
 
@@ -65,8 +69,8 @@ func (e *export) openingMetadata() []*mcap.Metadata {
 			"run": e.Name, "duration_s": strconv.FormatFloat(durationS, 'f', -1, 64), "outcome": e.Outcome,
 			"unfinished": strconv.FormatBool(e.Unfinished), "verdict": string(e.Verdict), "note": e.Note,
 		}},
-		{Name: profileRecord, Metadata: map[string]string{"toml": e.ProfileText}},
-		{Name: missionRecord, Metadata: map[string]string{"toml": e.MissionText}},
+		{Name: profileRecord, Metadata: map[string]string{textKey: e.ProfileText}},
+		{Name: missionRecord, Metadata: map[string]string{textKey: e.MissionText}},
 	}
 }
 
@@ -80,8 +84,11 @@ func (e *export) copyChannel(w *mcap.Writer, id uint16, c *channel) (handler, er
 	var wrapped []byte
 	return func(r *record) error {
 		message.LogTime, message.PublishTime = uint64(max(start+int64(r.at), 0)), uint64(max(start+int64(r.happened), 0))
-		if message.Data = r.data; c.schema == nil {
-			wrapped = append(base64.StdEncoding.AppendEncode(append(wrapped[:0], wrapOpening...), r.data), wrapClosing...)
+		message.Data = r.data
+		if c.schema == nil {
+			wrapped = append(wrapped[:0], wrapOpening...)
+			wrapped = base64.StdEncoding.AppendEncode(wrapped, r.data)
+			wrapped = append(wrapped, wrapClosing...)
 			message.Data = wrapped
 		} else if err := eachMember(r.data, func(_, _ []byte) bool { return true }); err != nil {
 			return err // a checksum must not vouch for the rubbish that a power cut left

@@ -18,9 +18,15 @@ const (
 	// chunkHeadSize is an uncompressed chunk's, up to its first record.
 	chunkHeadSize = 8 + 8 + 8 + 4 + 4 + 8
 	// endingSize is the footer's content, which starts with the summary's offset, and the magic.
-	endingSize = 8 + 8 + 4 + 8
-	// compressionAt is where a chunk gives the length of its compression's name.
-	compressionAt = 8 + 8 + 8 + 4
+	endingSize  = 8 + 8 + 4 + 8
+	dataEndSize = 4 // a checksum
+)
+
+// Places in a record's content.
+const (
+	logTimeAt     = 2 + 4 // of a message
+	publishTimeAt = logTimeAt + 8
+	compressionAt = 8 + 8 + 8 + 4 // the length of the name of a chunk's compression
 )
 
 // errDamaged is wrapped by the error for a record that makes no sense.

@@ -9,8 +9,8 @@ import (
 	"github.com/klauspost/compress/flate"
 )
 
-// keptBytes is how much of the files the first pass keeps in memory.
-const keptBytes = 12 << 20
+// zipMemoryBytes is how much of the files the first pass keeps in memory.
+const zipMemoryBytes = 12 << 20
 
 // member is a file of the archive.
 type member struct {
@@ -22,7 +22,8 @@ type member struct {
 
 type memberSet struct {
 	members []*member
-	kept    int
+	passes  int // one for each large member
+	room    int // bytes
 }
 
 // Write keeps the bytes, and lets the largest files go when there are too many.
@@ -30,21 +31,22 @@ func (m *member) Write(data []byte) (int, error) {
 	set := m.archive
 	if !m.large {
 		m.content = append(m.content, data...)
-		set.kept += len(data)
+		set.room -= len(data)
 	}
-	for set.kept > keptBytes {
+	for set.room < 0 {
 		largest := slices.MaxFunc(set.members, func(a, b *member) int { return len(a.content) - len(b.content) })
-		set.kept -= len(largest.content)
+		set.room += len(largest.content)
 		largest.content, largest.large = nil, true
+		set.passes++
 	}
 	return len(data), nil
 }
 
 // writeZip needs no temporary file, since the station's disk may be full, and
 // writes nothing if the log is damaged.
-func (e *export) writeZip(ctx context.Context, out io.Writer) error {
+func (e *export) writeZip(ctx context.Context, out io.Writer, memoryBytes int) error {
 	const firstPassShare = 0.25
-	set := new(memberSet)
+	set := &memberSet{room: memoryBytes}
 	err := e.writeTables(ctx, e.router(0, firstPassShare), func(name string) (io.Writer, error) {
 		m := &member{name: name, archive: set}
 		set.members = append(set.members, m)
@@ -62,8 +64,7 @@ func (e *export) writeZip(ctx context.Context, out io.Writer) error {
 		deflater.Reset(w)
 		return deflater, nil
 	})
-	passes := slices.DeleteFunc(slices.Clone(set.members), func(m *member) bool { return !m.large })
-	done, share := firstPassShare, (1-firstPassShare)/float64(max(len(passes), 1))
+	done, share := firstPassShare, (1-firstPassShare)/float64(max(set.passes, 1))
 	for _, m := range set.members {
 		header := &zip.FileHeader{Name: m.name, Method: zip.Deflate}
 		if e.ClockTrusted {

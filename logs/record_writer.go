@@ -9,6 +9,9 @@ import (
 	"github.com/foxglove/mcap/go/mcap"
 )
 
+// writeBufferBytes holds a quarter of a second of the busiest run, and makes a system call rare in an export.
+const writeBufferBytes = 64 << 10
+
 // writer puts records into one run's file. After a failure it writes nothing
 // more, and err says why.
 type writer struct {
@@ -28,7 +31,7 @@ type writer struct {
 
 func newWriter(file *os.File, epoch time.Duration) *writer {
 	w := &writer{
-		file: file, buffer: bufio.NewWriterSize(file, 64<<10), epoch: epoch,
+		file: file, buffer: bufio.NewWriterSize(file, writeBufferBytes), epoch: epoch,
 		channels: map[string]uint16{}, routes: map[route]uint16{},
 	}
 	w.mcap, w.err = mcap.NewWriter(w.buffer, &mcap.WriterOptions{IncludeCRC: true})
@@ -102,7 +105,8 @@ func (w *writer) flush() {
 
 // sync returns once all that was written is on the disk.
 func (w *writer) sync() {
-	if w.flush(); w.err == nil {
+	w.flush()
+	if w.err == nil {
 		w.err = w.file.Sync()
 	}
 }

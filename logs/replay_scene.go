@@ -18,6 +18,8 @@ type scene struct {
 	carrier, autopilot, fence, timing, health []byte
 	// pending has the lists that are partly read.
 	pending view.Snapshot
+
+	stationTimeS float64 // at the log's first record
 }
 
 // latest returns where each stream of single values keeps its last message.
@@ -38,8 +40,8 @@ func (s *scene) clone() scene {
 }
 
 // handler returns what takes a stream into the scene, or nil.
-func (s *scene) handler(topic string, stationTimeS float64) handler {
-	if latest, single := s.latest()[topic]; single {
+func (s *scene) handler(c *channel) handler {
+	if latest, single := s.latest()[c.topic]; single {
 		return func(r *record) error {
 			// A power cut can leave a last message that ends in zeros.
 			if !bytes.HasSuffix(r.data, []byte("}")) {
@@ -50,29 +52,24 @@ func (s *scene) handler(topic string, stationTimeS float64) handler {
 		}
 	}
 	whole, part := &s.lists, &s.pending
-	handle, _ := subscriberOf([]Subscription{
+	return handlerOf(c,
 		follow(Alarms, &part.Alarms, &whole.Alarms), follow(Checks, &part.Checks, &whole.Checks),
 		follow(Links, &part.Links, &whole.Links), follow(Joints, &part.Joints, &whole.Joints),
 		follow(Phases, &part.Phases, &whole.Phases), follow(Tunables, &part.Tunables, &whole.Tunables),
 		follow(Consoles, &part.Consoles, &whole.Consoles), follow(Missions, &part.Missions, &whole.Missions),
-		follow(Points, &part.Points, &whole.Points), Parameters.Each(s.takeParameter),
-		Messages.Each(func(at time.Duration, message view.Message) {
-			message.TimeS = stationTimeS + at.Seconds()
-			whole.Messages = append(slices.Clip(whole.Messages[max(0, len(whole.Messages)-view.MaxMessages+1):]), message)
-		}),
-	})(&channel{topic: topic})
-	return handle
+		follow(Points, &part.Points, &whole.Points), Parameters.Each(s.takeParameter), Messages.Each(s.takeMessage),
+	)
 }
 
 // follow reads a list into part, and shows it in whole once it is complete.
 func follow[T comparable](s *ListStream[T], part, whole *[]T) Subscription {
-	return Subscription{topic: s.rows.topic, handle: func(r *record) error {
-		complete, err := s.extend(part, r.data)
-		if complete {
-			*whole = *part
-		}
-		return err
-	}}
+	return s.eachFrom(part, func(_ time.Duration, list []T) { *whole = list })
+}
+
+func (s *scene) takeMessage(at time.Duration, message view.Message) {
+	message.TimeS = s.stationTimeS + at.Seconds()
+	kept := s.lists.Messages[max(0, len(s.lists.Messages)-view.MaxMessages+1):]
+	s.lists.Messages = append(slices.Clip(kept), message)
 }
 
 func (s *scene) takeParameter(_ time.Duration, p Parameter) {

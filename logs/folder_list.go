@@ -13,7 +13,8 @@ const listReaders = 4
 
 // Run describes one log.
 type Run struct {
-	Name string `json:"name"`
+	Name string `json:"name"` // the file's, made safe for a terminal
+	Path string `json:"-"`
 	Identity
 	DurationS float64 `json:"duration_s"` // of the log, to within 0.5 s if it is unfinished
 	Outcome   string  `json:"outcome"`    // empty if the log ends before its mission
@@ -21,7 +22,7 @@ type Run struct {
 	SizeBytes int64 `json:"size_bytes"`
 	// Unfinished says that the log is still being written, or was cut off.
 	Unfinished bool `json:"unfinished"`
-	// Problem says why the file cannot be read. Then only Name holds.
+	// Problem says why the file cannot be read. Then only Name and Path hold.
 	Problem string `json:"problem,omitempty"`
 }
 
@@ -37,23 +38,20 @@ func List(dir string) ([]Run, error) {
 	readers.SetLimit(listReaders)
 	for i, e := range existing {
 		readers.Go(func() error {
-			var err error
-			if runs[i], err = describe(filepath.Join(dir, e.name+Extension)); err != nil {
-				runs[i] = Run{Name: view.Plain(e.name), Problem: view.Plain(err.Error())}
-			}
+			runs[i] = describe(e.name, filepath.Join(dir, e.name+Extension))
 			return nil
 		})
 	}
 	return runs, readers.Wait()
 }
 
-func describe(path string) (Run, error) {
+func describe(name, path string) Run {
 	log, err := Open(path)
 	if err != nil {
-		return Run{}, err
+		return Run{Name: view.Plain(name), Path: path, Problem: view.Plain(err.Error())}
 	}
 	defer log.Close()
-	return log.Run, nil
+	return log.Run
 }
 
 // Names returns the names of a folder's runs, oldest first, without opening them.
@@ -61,7 +59,7 @@ func Names(dir string) ([]string, error) {
 	existing, err := entries(dir)
 	names := make([]string, len(existing))
 	for i, e := range existing {
-		names[i] = e.name
+		names[i] = view.Plain(e.name)
 	}
 	return names, err
 }

@@ -39,22 +39,10 @@ type flow struct {
 func newRecent(now time.Duration) *recent { return &recent{now: now, flows: map[flowKey]*flow{}} }
 
 func (h *recent) handler(c *channel) handler {
-	switch c.topic {
-	case Gripper.topic:
-		return within(h.now-lookBack, Gripper.Each(h.takeGripper).handle)
-	case autopilotReceived:
-		return within(h.now-flowWindow, framesOf(c, new(Skipped), h.takeFrame))
+	if c.topic == autopilotReceived {
+		return after(h.now-flowWindow, framesOf(c, new(Skipped), h.takeFrame))
 	}
-	return nil
-}
-
-func within(from time.Duration, handle handler) handler {
-	return func(r *record) error {
-		if r.at <= from {
-			return nil
-		}
-		return handle(r)
-	}
+	return after(h.now-lookBack, handlerOf(c, Gripper.Each(h.takeGripper)))
 }
 
 func (h *recent) takeGripper(at time.Duration, gripper view.Gripper) {
@@ -79,7 +67,8 @@ func (h *recent) takeFrame(_ time.Duration, f *tlog.Frame) error {
 }
 
 func (h *recent) show(snapshot *view.Snapshot) {
-	if snapshot.CurrentA = h.currentA; len(h.flows) == 0 {
+	snapshot.CurrentA = h.currentA
+	if len(h.flows) == 0 {
 		return
 	}
 	snapshot.Inspector = new(device.Inspector)

@@ -3,7 +3,6 @@ package logs
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -65,7 +64,7 @@ func Open(path string) (*Log, error) {
 		return nil, err
 	}
 	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-	l := &Log{file: file, Run: Run{Name: view.Plain(name), SizeBytes: info.Size(), Identity: Identity{TimeSource: NoTime}}}
+	l := &Log{file: file, Run: Run{Name: view.Plain(name), Path: path, SizeBytes: info.Size(), Identity: Identity{TimeSource: NoTime}}}
 	if err := l.readEnds(); err != nil {
 		l.Close()
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -111,23 +110,24 @@ func (l *Log) readEnds() error {
 	return nil
 }
 
-// readHead reads the header and the metadata that follows it.
+// readHead reads the header, the identity and the metadata that follows them.
+// A log that is cut off among them has what came before the cut.
 func (l *Log) readHead() error {
+	const bufferBytes = 8 << 10
 	l.body = min(int64(len(mcap.Magic)), l.SizeBytes)
-	records := l.recordsFrom(l.body, 8<<10)
+	records := l.recordsFrom(l.body, bufferBytes)
 	for count := 0; ; count++ {
 		op, content, err := records.next()
-		identified := count > 1
+		cut, broken, identified := errors.Is(err, io.EOF), errors.Is(err, errDamaged), count > 1
 		switch {
-		case errors.Is(err, io.EOF) && !l.finished, identified && (errors.Is(err, errDamaged) || err == nil && op != mcap.OpMetadata):
-			return nil
-		case errors.Is(err, io.EOF), errors.Is(err, errDamaged):
-			return errForeign
-		case err != nil:
+		case err != nil && !cut && !broken:
 			return err
-		case count == 0 && op != mcap.OpHeader, count == 1 && op != mcap.OpMetadata:
+		case cut && !l.finished:
+			return nil
+		case cut:
 			return errForeign
-		case count > 0:
+		case op == mcap.OpHeader && count == 0:
+		case op == mcap.OpMetadata && count > 0:
 			metadata, err := parseRecord(mcap.ParseMetadata, content)
 			if err != nil || !identified && metadata.Name != identityRecord {
 				return errForeign
@@ -135,6 +135,10 @@ func (l *Log) readHead() error {
 			if err := l.takeMetadata(metadata.Name, metadata.Metadata); err != nil {
 				return err
 			}
+		case identified:
+			return nil // the body begins here, and any damage is for a scan to report
+		default:
+			return errForeign
 		}
 		l.body = records.offset
 	}
@@ -146,9 +150,9 @@ func (l *Log) takeMetadata(name string, entries map[string]string) (err error) {
 		l.Identity, err = parseIdentity(entries)
 		l.origin = l.Start.UnixNano()
 	case profileRecord:
-		l.ProfileText = entries["toml"]
+		l.ProfileText = entries[textKey]
 	case missionRecord:
-		l.MissionText = entries["toml"]
+		l.MissionText = entries[textKey]
 	case exportRecord:
 		l.exported, l.Unfinished = true, l.Unfinished || entries["unfinished"] == "true"
 		l.DurationS, l.Outcome = secondsIn(entries["duration_s"]).Seconds(), view.Plain(entries["outcome"])
@@ -167,7 +171,8 @@ func (l *Log) dataEnd(ending []byte) int64 {
 	return l.SizeBytes
 }
 
-// readTail takes what the last progress message before an offset says.
+// readTail takes what the last progress message before an offset says. It looks
+// where a finished log has it, then over half a second, and then beyond any rubbish.
 func (l *Log) readTail(end int64) error {
 	for _, size := range []int64{1 << 10, 160 << 10, 2 * tornBytes} {
 		tail, err := l.bytesAt(end-size, size)
@@ -199,21 +204,4 @@ func lastProgress(tail []byte) (last progress, found bool) {
 		}
 		tail = tail[:at]
 	}
-}
-
-// Span is a stretch of a log, both ends included, counted from its first
-// record. The zero Span is all of it.
-type Span struct {
-	From time.Duration
-	To   time.Duration // zero for the log's end
-}
-
-func (s Span) holds(at time.Duration) bool { return (s.From == 0 || at >= s.From) && !s.past(at) }
-
-func (s Span) past(at time.Duration) bool { return s.To != 0 && at > s.To }
-
-// Read hands the span's records to their subscriptions, in the order of time.
-// A stream may have several. A log that is cut off is read up to the cut.
-func (l *Log) Read(ctx context.Context, span Span, subscriptions ...Subscription) error {
-	return l.scan(ctx, &router{span: span, subscribe: subscriberOf(subscriptions)})
 }

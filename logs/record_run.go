@@ -115,7 +115,7 @@ func (r *recording) addChanges(s *view.Snapshot, news []view.Message) {
 
 func (r *recording) addMission(name string) {
 	r.progress.Mission = name
-	r.metadata(missionRecord, map[string]string{"toml": r.missions[name]})
+	r.metadata(missionRecord, map[string]string{textKey: r.missions[name]})
 }
 
 func (r *recording) addParameters(all *device.Parameters) {

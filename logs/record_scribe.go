@@ -104,7 +104,7 @@ func (s *scribe) open(t tick) error {
 		first:  first, byHand: !status.Running, missions: s.header.Missions, parameters: map[string]float64{},
 	}
 	s.run.metadata(identityRecord, identity.metadata())
-	s.run.metadata(profileRecord, map[string]string{"toml": s.header.Profile})
+	s.run.metadata(profileRecord, map[string]string{textKey: s.header.Profile})
 	s.run.addMission(identity.Mission)
 	err = s.leadIn.replay(s.run.add)
 	s.run.opened = true

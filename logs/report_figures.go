@@ -68,6 +68,8 @@ type place struct {
 
 // plotter fills a report's figures during a scan.
 type plotter struct {
+	span Span
+
 	sections                               []figureGroup // in the page's order
 	height, tracking, attitude             *figure
 	parcel, jaws, current                  *figure
@@ -87,8 +89,8 @@ type plotter struct {
 	gripping, burning       activity
 }
 
-func newPlotter() *plotter {
-	p := &plotter{path: chart.Line{Name: "vehicle"}, carrier: chart.Line{Name: "carrier"}}
+func newPlotter(span Span) *plotter {
+	p := &plotter{span: span, path: chart.Line{Name: "vehicle"}, carrier: chart.Line{Name: "carrier"}}
 	begin := func(title string) { p.sections = append(p.sections, figureGroup{title: title}) }
 	add := func(title, topic string, least float64) *figure {
 		f, group := &figure{title: title, topic: topic, least: least}, &p.sections[len(p.sections)-1]
@@ -118,16 +120,16 @@ func newPlotter() *plotter {
 	return p
 }
 
-// subscriptions decodes no samples from before the span.
-func (p *plotter) subscriptions(span Span) []Subscription {
+// handler decodes no samples from before the span.
+func (p *plotter) handler(c *channel) handler {
 	subscriptions := []Subscription{Status.Each(func(_ time.Duration, status view.Status) { p.status = status })}
 	for _, samples := range []Subscription{
 		Flight.Each(p.takeFlight), Carrier.Each(p.takeCarrier), Setpoint.Each(p.takeSetpoint), Target.Each(p.takeTarget),
 		Gripper.Each(p.takeGripper), Torch.Each(p.takeTorch), Claw.Each(p.takeClaw), Alarms.Each(p.takeAlarms),
 	} {
-		subscriptions = append(subscriptions, samples.only(func(r *record) bool { return span.holds(r.at) }))
+		subscriptions = append(subscriptions, samples.only(func(r *record) bool { return p.span.holds(r.at) }))
 	}
-	return subscriptions
+	return handlerOf(c, subscriptions...)
 }
 
 // mark names the vehicle's place if a state has just begun.
@@ -166,7 +168,8 @@ func (p *plotter) takeCarrier(at time.Duration, c view.Carrier) {
 }
 
 func (p *plotter) takeSetpoint(at time.Duration, s view.Setpoint) {
-	if p.setpoint = s; follows(s) {
+	p.setpoint = s
+	if follows(s) {
 		p.tracking.add(at, centimetres*s.TrackingError)
 	}
 }
