@@ -13,9 +13,6 @@ import (
 const (
 	// parkedPeriod is the time between frames while only sensor noise changes.
 	parkedPeriod = 950 * time.Millisecond
-	// Those frames are held to parkedRate, in bytes a second, by leaving out
-	// all but the header and the action for up to longestRest.
-	parkedRate, longestRest = 100, 5 * time.Second
 	// livelyTime is how long a parked vehicle is shown at the full rate after a key or any news.
 	livelyTime = 3 * time.Second
 	// watcherShare is what each console adds to the time between a watcher's
@@ -35,13 +32,12 @@ var drawing sync.Mutex
 type frames struct {
 	owed     bool // until a frame has gone whole
 	pressing bool // a key or an alarm waits to show
-	calm     bool // only sensor noise has changed of late
 	stalled  bool // the screen has been sent word of a stall
 
-	gist                                   gist
-	pose                                   view.Flight // at the latest movement
-	stirredAt, drawnAt, restEnds, delaysAt time.Time
-	pressedAt                              time.Time // of the latest pressing frame
+	gist                         gist
+	pose                         view.Flight // at the latest movement
+	stirredAt, drawnAt, delaysAt time.Time
+	pressedAt                    time.Time // of the latest pressing frame
 }
 
 // gist is what must show at once, even while the vehicle is parked.
@@ -73,7 +69,7 @@ func moved(from, to view.Flight) bool {
 
 // stir notes that the operator did something.
 func (f *frames) stir(now time.Time) {
-	f.owed, f.pressing, f.calm, f.stirredAt = true, true, false, now
+	f.owed, f.pressing, f.stirredAt = true, true, now
 }
 
 // consider is called at each tick.
@@ -83,12 +79,11 @@ func (f *frames) consider(state screen.State, prompting bool, now time.Time) {
 	}
 	status := state.Snapshot.Status
 	parked := !status.Armed && (!status.Running || status.Waiting)
-	f.calm = parked && now.Sub(f.stirredAt) >= livelyTime
 	var period time.Duration
 	if status.CommanderID != state.Console {
 		period = min(time.Duration(len(state.Snapshot.Consoles))*watcherShare, parkedPeriod)
 	}
-	if f.calm {
+	if parked && now.Sub(f.stirredAt) >= livelyTime {
 		period = parkedPeriod
 	}
 	f.owed = f.owed || f.stirredAt.Equal(now) || now.Sub(f.drawnAt) >= period
@@ -127,15 +122,8 @@ func (m *model) draw() {
 	f := &m.frames
 	m.showDelays()
 	m.state.Prompt = m.prompt.shown(m.now)
-	timeS, before := m.state.Snapshot.TimeS, m.display.Sent()
-	frame := screen.Compose(m.state)
-	// The other pages are opened to be watched, and so is a mission.
-	resting := f.calm && m.now.Before(f.restEnds) && m.state.Page == screen.Overview && !m.state.Snapshot.Running
-	picture := display.Frame{Rows: frame.Rows, Head: frame.Head, Foot: frame.Foot, EdgesOnly: resting, TimeS: timeS}
-	whole := m.display.Paint(picture, m.now)
-	if !resting && whole {
-		f.restEnds = m.now.Add(min(time.Duration(m.display.Sent()-before)*time.Second/parkedRate, longestRest))
-	}
+	frame, timeS := screen.Compose(m.state), m.state.Snapshot.TimeS
+	whole := m.display.Paint(display.Frame{Rows: frame.Rows, Head: frame.Head, Foot: frame.Foot, TimeS: timeS}, m.now)
 	f.owed, f.pressing, f.stalled, f.drawnAt = !whole, false, m.state.Stalled, m.now
 	if !m.display.Answers() && !m.presence.recovering(m.now) {
 		m.shownS = timeS // all that can be known of a terminal that does not answer

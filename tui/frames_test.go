@@ -143,27 +143,6 @@ func TestAParkedScreenIsQuietYetCurrent(t *testing.T) {
 	})
 }
 
-func TestTheFirstScreenRestsLikeAnyOverview(t *testing.T) {
-	const watched = 20
-	inField(t, cable, func(f *field) {
-		before := 0
-		for second := range 5 + watched {
-			if second == 5 {
-				before = len(f.down.history())
-			}
-			f.station.Edit(func(s *view.Snapshot) {
-				shaken := *s.Torch
-				shaken.Shape.SkeletonM[3][1] += 0.2 * float64(1-second%2*2)
-				s.Torch = &shaken
-			})
-			time.Sleep(time.Second)
-		}
-		if rate := (len(f.down.history()) - before) / watched; rate > parkedRate {
-			t.Errorf("it takes %d bytes a second", rate)
-		}
-	})
-}
-
 func TestAScreenAndLeavingMayShareAPacket(t *testing.T) {
 	inField(t, radio, func(f *field) {
 		time.Sleep(2 * time.Second)

@@ -42,9 +42,7 @@ type Frame struct {
 	Rows []string
 	// The first Head and the last Foot rows go before the others.
 	Head, Foot int
-	// EdgesOnly leaves the other rows as they are.
-	EdgesOnly bool
-	TimeS     float64 // the station's, in what the rows show
+	TimeS      float64 // the station's, in what the rows show
 }
 
 // Display is a terminal's screen. One goroutine uses it, and never waits for the terminal.
@@ -96,9 +94,6 @@ func (d *Display) Ring() { d.painter.write("\a") }
 
 // Answer takes the column of a cursor position report, from zero.
 func (d *Display) Answer(column int, now time.Time) { d.pacer.answer(column, now) }
-
-// Sent returns how many bytes have been written, with an allowance for their packets.
-func (d *Display) Sent() int { return d.pacer.sent }
 
 // Answers reports whether the terminal has ever answered.
 func (d *Display) Answers() bool { return d.pacer.answers() }

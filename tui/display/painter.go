@@ -46,9 +46,6 @@ func (p *painter) want(frame Frame, now time.Time) (urgent, others []int) {
 	p.wantedAt = now
 	for y, text := range frame.Rows[:min(len(frame.Rows), len(p.rows))] {
 		r, edge := &p.rows[y], y < frame.Head || y >= len(frame.Rows)-frame.Foot
-		if frame.EdgesOnly && !edge {
-			continue
-		}
 		if !r.differs() {
 			r.since = now
 		}
