@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,7 +14,7 @@ import (
 // defaultProfile is where init writes unless it is told otherwise.
 const defaultProfile = "falconer.toml"
 
-const afterInit = `Wrote %s. Fill in its links, or rehearse without them:
+const afterInit = `Wrote %s, starting from the vehicle %[3]s. Fill in its links, or rehearse without them:
 
   falconer check --config %[2]s
   falconer sim --config %[2]s
@@ -30,6 +31,9 @@ func initCommand() *cobra.Command {
 			if len(args) > 0 {
 				path = args[0]
 			}
+			if slices.Contains(configs.Vehicles(), strings.ToLower(path)) {
+				return usage.Errorf("%s is a vehicle, not a file; write falconer init --vehicle %[1]s", path)
+			}
 			text, err := configs.Template(vehicle)
 			if err != nil {
 				return usage.Wrap(err)
@@ -37,7 +41,7 @@ func initCommand() *cobra.Command {
 			if err := writeNew(path, text); err != nil {
 				return err
 			}
-			fmt.Fprintf(command.OutOrStdout(), afterInit, path, shellWord(path))
+			fmt.Fprintf(command.OutOrStdout(), afterInit, path, shellWord(path), strings.ToLower(vehicle))
 			return nil
 		},
 	}

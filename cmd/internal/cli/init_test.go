@@ -14,6 +14,7 @@ func TestInitsNextStepsCanBePasted(t *testing.T) {
 	if want := `falconer sim --config 'Léa'\''s drone.toml'`; !strings.Contains(printed.String(), want) {
 		t.Errorf("no %s in\n%s", want, &printed)
 	}
+	expect(t, "init courier", 2, "--vehicle courier")
 	expect(t, "init", 0, "falconer check --config falconer.toml")
 	expect(t, "check --no-ports", 0, "That was a built-in vehicle")
 }

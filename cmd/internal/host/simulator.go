@@ -17,6 +17,7 @@ import (
 	"falconer/core/mission"
 	"falconer/core/profile"
 	"falconer/core/station"
+	"falconer/drivers/dynamixel"
 	"falconer/drivers/link"
 	"falconer/drivers/sim"
 )
@@ -145,6 +146,9 @@ func newRelay(name device.Name, inner link.Port, clock func() time.Duration) (re
 	// This name ends with the simulator. The terminal's own passes to the next
 	// one opened, which a station that is still reconnecting would take over.
 	address := fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), terminal.Fd())
+	if name == device.ArmServos { // falconer check fails any other rate
+		address = fmt.Sprintf("serial://%s?baud=%d", address, dynamixel.Baud)
+	}
 	return relay{inner: inner, outer: link.Adopt(master, clock), address: address, terminal: terminal}, nil
 }
 
