@@ -25,8 +25,8 @@ const viewPatience = time.Minute
 // collector gathers different views of the chessboard.
 type collector struct {
 	job      process.ChessboardJob
-	live     bool // the images come from a device
-	size     image.Point
+	live     bool        // the images come from a device
+	size     image.Point // zero until the first image
 	views    [][]vision.Pixel
 	previous []vision.Pixel // in the image before
 }
@@ -41,6 +41,9 @@ func calibrate(job process.ChessboardJob, out io.Writer) error {
 	c, news := collector{job: job, live: live}, json.NewEncoder(out)
 	if err := c.collect(images, news); err != nil {
 		return err
+	}
+	if c.size == (image.Point{}) {
+		return fmt.Errorf("%s holds no picture that OpenCV can read, such as a JPEG or a PNG", job.Source)
 	}
 	if len(c.views) < process.MinViews {
 		return fmt.Errorf("found %d different views of a board with %dx%d inner corners, and need %d; "+
@@ -87,7 +90,7 @@ func (c *collector) collect(images source, news *json.Encoder) error {
 func (c *collector) look(grey gocv.Mat) ([]vision.Pixel, error) {
 	size := image.Pt(grey.Cols(), grey.Rows())
 	if c.size != size && c.size != (image.Point{}) {
-		return nil, fmt.Errorf("its pictures are of two sizes, %dx%d and %dx%d", c.size.X, c.size.Y, size.X, size.Y)
+		return nil, fmt.Errorf("the pictures are of two sizes, %dx%d and %dx%d", c.size.X, c.size.Y, size.X, size.Y)
 	}
 	c.size = size
 	return findBoard(grey, image.Pt(c.job.Columns, c.job.Rows))

@@ -239,6 +239,14 @@ func TestChessboardsGiveBackTheLens(t *testing.T) {
 	}
 }
 
+func TestAFolderWithNoPicturesIsNotBlamedOnTheBoard(t *testing.T) {
+	job := process.ChessboardJob{Source: t.TempDir(), Columns: 9, Rows: 6}
+	_, err := process.Calibrate(t.Context(), testkit.Must(os.Executable()), job, func(string) {})
+	if err == nil || !strings.Contains(err.Error(), "holds no picture") {
+		t.Errorf("got %v", err)
+	}
+}
+
 // The models are checked against OpenCV's, which its undistortion maps hold.
 func TestTheLensModelsAreOpenCVs(t *testing.T) {
 	c := barrel

@@ -9,7 +9,9 @@ import (
 	"image/png"
 	"math"
 	"os/exec"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -134,6 +136,25 @@ func TestTheChessboardHasItsCornersAndSize(t *testing.T) {
 	board := render(t, testkit.Must(Chessboard(9, 6, testkit.Must(ParsePaper("letter")))), 1).blots()[0]
 	wantMm(t, "seven squares", board.width, 140)
 	wantMm(t, "ten squares", board.height, 200)
+}
+
+func TestTheLongestTextsStayInsideTheMargins(t *testing.T) {
+	p, paper := lab("camera.dictionary=aruco_original"), testkit.Must(ParsePaper("a4"))
+	row := profile.MarkerRow{FirstID: 1000, SizeM: 0.2, OffsetsM: []float64{-0.3125}}
+	p.Perch.Markers, p.Parcel = row, profile.Parcel{LengthM: 1, WidthM: 1, HeightM: 1, Markers: row}
+	const pointsPerMm = 72 / 25.4
+	wordEnds := regexp.MustCompile(`xMax="([\d.]+)".*>(.*)</word>`)
+	for _, set := range []Set{testkit.Must(Perch(p, paper)), testkit.Must(Parcel(p, paper)), testkit.Must(Chessboard(9, 6, paper))} {
+		words := wordEnds.FindAllStringSubmatch(string(poppler(t, set, "pdftotext", "-bbox", "-", "-")), -1)
+		if len(words) == 0 {
+			t.Fatalf("%s: no text", set.about)
+		}
+		for _, word := range words {
+			if right := testkit.Must(strconv.ParseFloat(word[1], 64)) / pointsPerMm; right > paper.width-margin {
+				t.Errorf("%s: %q ends at %.0f mm", set.about, word[2], right)
+			}
+		}
+	}
 }
 
 func TestALargeBoxGetsLabelsAndALargeMarkerTiles(t *testing.T) {

@@ -59,7 +59,7 @@ func Perch(p *profile.Profile, paper Paper) (Set, error) {
 	set := Set{paper: paper, about: "Perch, dictionary " + p.Camera.Dictionary}
 	for _, square := range squares {
 		one := label(square, patterns[square.ID], "PERCH", "the perching point", tabAbove)
-		one.title = fmt.Sprintf("Perch: id %d. Keep it flat and level, on top of the rod, which runs left to right", square.ID)
+		one.title = fmt.Sprintf("Perch: id %d. Keep it flat and level on the left-to-right rod", square.ID)
 		set.pieces = append(set.pieces, one.tiles(paper.room())...)
 	}
 	return set, nil

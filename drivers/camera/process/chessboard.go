@@ -35,7 +35,7 @@ func Calibrate(ctx context.Context, program string, job ChessboardJob, progress 
 	case ctx.Err() != nil:
 		return calibration.Fit{}, ctx.Err()
 	case err != nil || fit == nil:
-		return calibration.Fit{}, fmt.Errorf("%s: %s", job.Source, lastWords.reason(command.ProcessState))
+		return calibration.Fit{}, fmt.Errorf("%s: %s", Name, lastWords.reason(command.ProcessState))
 	}
 	return *fit, nil
 }
