@@ -82,8 +82,8 @@ func (c *cameraCalibration) job(source string) (job process.ChessboardJob, err e
 	if job.Model, err = calibration.ParseModel(c.model); err != nil {
 		return job, err
 	}
-	if c.views < 3 || c.views > 60 {
-		return job, usage.Errorf("--views must be from 3 to 60, not %d", c.views)
+	if c.views < process.MinViews || c.views > process.MaxViews {
+		return job, usage.Errorf("--views must be from %d to %d, not %d", process.MinViews, process.MaxViews, c.views)
 	}
 	if _, err := os.Stat(c.out); err == nil && !c.force {
 		return job, usage.Errorf("%s exists already; name another with --out, or add --force", c.out)
