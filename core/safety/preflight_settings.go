@@ -10,9 +10,6 @@ import (
 	"falconer/core/view"
 )
 
-// longestSilenceS is for how long the autopilot may fly a dead station's last setpoint.
-const longestSilenceS = 1
-
 // copterSwitches is the parameters that give ArduCopter's radio channels a job.
 var copterSwitches = func() (names []string) {
 	for channel := 5; channel <= 16; channel++ {
@@ -80,7 +77,7 @@ func (rule settingRule) check(parameters *device.Parameters, vehicle *profile.Pr
 	return view.Check{Name: rule.name, OK: fix == "", Detail: detail, Fix: fix}
 }
 
-func px4SetpointLoss(s settings, _ *profile.Profile) (detail, fix string) {
+func px4SetpointLoss(s settings, vehicle *profile.Profile) (detail, fix string) {
 	const returns, lands, holds = 3, 4, 5
 	const safeAction = "set COM_OBL_RC_ACT to 5 (hold) or 4 (land)"
 	switch action, wait := s.value("COM_OBL_RC_ACT"), s.value("COM_OF_LOSS_T"); {
@@ -89,8 +86,8 @@ func px4SetpointLoss(s settings, _ *profile.Profile) (detail, fix string) {
 	case action <= returns:
 		// The pilot's modes fall through to Return when no radio is heard.
 		return fmt.Sprintf("COM_OBL_RC_ACT is %g: losing the station can end in a climb at full speed", action), safeAction
-	case wait > longestSilenceS:
-		return fmt.Sprintf("COM_OF_LOSS_T is %g: the last setpoint is flown that many seconds", wait), "set COM_OF_LOSS_T to 0.5"
+	case wait > vehicle.Autopilot.MaxSetpointLossS:
+		return waitsTooLong("COM_OF_LOSS_T", wait, vehicle)
 	case action == lands:
 		return fmt.Sprintf("lands after %g s", wait), ""
 	default:
@@ -98,15 +95,20 @@ func px4SetpointLoss(s settings, _ *profile.Profile) (detail, fix string) {
 	}
 }
 
-func copterSetpointLoss(s settings, _ *profile.Profile) (detail, fix string) {
+func copterSetpointLoss(s settings, vehicle *profile.Profile) (detail, fix string) {
 	switch wait := s.value("GUID_TIMEOUT"); {
 	case s.lacks("GUID_TIMEOUT"):
 		return "this firmware has no GUID_TIMEOUT", "update ArduCopter"
-	case wait > longestSilenceS:
-		return fmt.Sprintf("GUID_TIMEOUT is %g: the last setpoint is flown that many seconds", wait), "set GUID_TIMEOUT to 0.5"
+	case wait > vehicle.Autopilot.MaxSetpointLossS:
+		return waitsTooLong("GUID_TIMEOUT", wait, vehicle)
 	default:
 		return fmt.Sprintf("hovers after %g s", wait), ""
 	}
+}
+
+func waitsTooLong(name string, wait float64, vehicle *profile.Profile) (detail, fix string) {
+	detail = fmt.Sprintf("%s is %g: the last setpoint is flown that many seconds", name, wait)
+	return detail, fmt.Sprintf("set %s to %g", name, vehicle.Autopilot.MaxSetpointLossS)
 }
 
 const orWithoutFence = "; indoors, set autopilot.require_fence = false"

@@ -23,7 +23,7 @@ var factory = map[device.Firmware]values{
 }
 
 var strict = profile.Profile{
-	Autopilot: profile.Autopilot{RequireRadio: true, RequireKillSwitch: true, RequireFence: true},
+	Autopilot: profile.Autopilot{RequireRadio: true, RequireKillSwitch: true, RequireFence: true, MaxSetpointLossS: 0.3},
 	Fence:     profile.Fence{RadiusM: 100, CeilingM: 30},
 }
 
@@ -64,11 +64,11 @@ func followFixes(t *testing.T, firmware device.Firmware, set values) (names []st
 func TestTheFixesLeadFromEachDangerousSettingToASafeOne(t *testing.T) {
 	for firmware, dangers := range map[device.Firmware][]values{
 		device.PX4: {
-			{"COM_OBL_RC_ACT": 0}, {"COM_OBL_RC_ACT": 3}, {"COM_OBL_RC_ACT": 6}, {"COM_OBL_RC_ACT": 7}, {"COM_OF_LOSS_T": 1.5},
+			{"COM_OBL_RC_ACT": 0}, {"COM_OBL_RC_ACT": 3}, {"COM_OBL_RC_ACT": 6}, {"COM_OBL_RC_ACT": 7}, {"COM_OF_LOSS_T": 0.31},
 			{"GF_ACTION": 1}, {"GF_ACTION": 4}, {"GF_MAX_HOR_DIST": 0}, {"GF_MAX_VER_DIST": 0}, {"RC_MAP_KILL_SW": 0},
 		},
 		device.ArduCopter: {
-			{"GUID_TIMEOUT": 1.5}, {"FENCE_ENABLE": 0}, {"FENCE_ACTION": 0}, {"FENCE_TYPE": 1}, {"FENCE_TYPE": 6}, {"RC7_OPTION": 7}, {"ARMING_CHECK": 0},
+			{"GUID_TIMEOUT": 0.31}, {"FENCE_ENABLE": 0}, {"FENCE_ACTION": 0}, {"FENCE_TYPE": 1}, {"FENCE_TYPE": 6}, {"RC7_OPTION": 7}, {"ARMING_CHECK": 0},
 		},
 	} {
 		safe := maps.Clone(factory[firmware])

@@ -169,7 +169,11 @@ func (s Situation) preflight() error {
 	if s.Failed == nil {
 		return nil
 	}
-	return fmt.Errorf("pre-flight: %s: %s", s.Failed.Name, s.Failed.Detail)
+	refusal := fmt.Sprintf("pre-flight: %s: %s", s.Failed.Name, s.Failed.Detail)
+	if s.Failed.Fix != "" {
+		refusal += "; " + s.Failed.Fix
+	}
+	return errors.New(refusal)
 }
 
 func refuse(when bool, reason string) error {

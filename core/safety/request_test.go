@@ -24,7 +24,7 @@ func situations() map[string]Situation {
 		change(&s)
 		all[name] = s
 	}
-	fail := func(s *Situation) { s.Failed = &view.Check{Name: "battery", Detail: "low"} }
+	fail := func(s *Situation) { s.Failed = &view.Check{Name: "battery", Detail: "low", Fix: "charge it"} }
 	derive("unfit", "idle", fail)
 	derive("no mission", "unfit", func(s *Situation) { s.Phase = nil })
 	derive("bench gate", "idle", func(s *Situation) { s.Phase = &mission.Phase{Kind: mission.Gate, Text: "Hands clear"} })
@@ -56,7 +56,7 @@ func TestWhatEachSituationRefuses(t *testing.T) {
 			view.Hold: "no mission", view.Land: "not in the air", view.Resume: "nothing to resume", view.Confirm: "nothing to confirm",
 			"dance": "unknown request",
 		},
-		"unfit":            {view.Arm: "pre-flight: battery: low"},
+		"unfit":            {view.Arm: "pre-flight: battery: low; charge it"},
 		"no mission":       {view.Arm: "pre-flight", view.Next: "pre-flight"},
 		"bench gate":       {view.Confirm: "", view.Next: "confirm first", view.Auto: "confirm first"},
 		"unfit bench gate": {view.Confirm: "pre-flight", view.Next: "pre-flight"},

@@ -24,7 +24,7 @@ func (s *Station) park(reason string, liftFor time.Duration) {
 // part gives the vehicle up and stops it. Silence would not: both autopilots
 // fly on at the last velocity.
 func (s *Station) part(reason string, liftFor time.Duration) {
-	// After a lost link the braking ends before PX4's failsafe begins, which a setpoint would undo.
+	// The braking is brief, since any setpoint takes PX4 out of its failsafe again.
 	const brakeFor = 400 * time.Millisecond
 	s.yield(reason)
 	s.control.liftUntil = s.tick.Now + liftFor
