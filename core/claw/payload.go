@@ -21,6 +21,7 @@ type Payload struct {
 	slip    float64 // the tilt at which the claws let go
 	squeeze float64 // newtons, of one claw under its share of the weight
 
+	step    int // of the mission; after a skip, the descent or the walk may be an earlier one's
 	mode    device.ClawMode
 	descent *approach.Descent
 	// load is the part of the weight that the perch has been given.
@@ -84,9 +85,11 @@ func (p *Payload) Sense(t *task.Tick) {
 
 // Start implements [task.Payload].
 func (p *Payload) Start(_ *task.Tick, phase mission.Phase) task.Task {
+	sameStep := phase.Step == p.step
+	p.step = phase.Step
 	switch phase.Kind {
 	case mission.ApproachPerch, mission.Perch:
-		if p.descent == nil || phase.Kind == mission.ApproachPerch {
+		if p.descent == nil || !sameStep || phase.Kind == mission.ApproachPerch {
 			p.descent = p.newDescent(phase.Site)
 		}
 		return &perching{Payload: p, onlyArrive: phase.Kind == mission.ApproachPerch}
@@ -94,7 +97,7 @@ func (p *Payload) Start(_ *task.Tick, phase mission.Phase) task.Task {
 		p.Declare(phase.Claws)
 		return &switching{Payload: p, wanted: phase.Claws}
 	case mission.Walk:
-		if p.walk == nil || p.walk.finished {
+		if p.walk == nil || !sameStep || p.walk.finished {
 			p.walk = &walk{Payload: p, goal: phase.Distance, odometer: gait.NewOdometer(p.legs)}
 		}
 		p.walk.walker, p.walk.stopped, p.walk.stuck.Streak = gait.NewWalker(p.legs), "", task.Streak{}

@@ -27,6 +27,7 @@ type Payload struct {
 	expecting bool                           // the mission has a hand-over to come
 	liftOff   device.Sample[device.Setpoint] // as of the last tick on which the parcel was shared
 
+	step      int // of the mission, which a descent does not outlast
 	descent   *approach.Descent
 	descentTo mission.Kind // Grasp or Release
 	seat      geom.Vec3    // the held parcel's centre from the jaws'
@@ -102,6 +103,9 @@ func (p *Payload) measureSeat(t *task.Tick) geom.Vec3 {
 // Start implements [task.Payload].
 func (p *Payload) Start(t *task.Tick, phase mission.Phase) task.Task {
 	p.unloading = false
+	if phase.Step != p.step {
+		p.step, p.descent = phase.Step, nil
+	}
 	if phase.Carrier {
 		return p.meet(phase)
 	}

@@ -18,6 +18,7 @@ type Payload struct {
 	eye     *eye
 
 	alarm    string // the burner's, on this tick
+	step     int    // of the mission; after a skip, the visit may be to an earlier one's torch
 	visit    *visit
 	lighting *lighting
 	coupling geom.Vec3 // the arm's push on the airframe, as an acceleration
@@ -71,13 +72,14 @@ func (p *Payload) look(t *task.Tick) {
 
 // Start implements [task.Payload].
 func (p *Payload) Start(_ *task.Tick, phase mission.Phase) task.Task {
-	p.lighting = nil
+	sameStep := phase.Step == p.step
+	p.step, p.lighting = phase.Step, nil
 	switch phase.Kind {
 	case mission.ApproachTorch:
 		p.visit = newVisit(phase.Site, p.vehicle)
 		return arrival{p}
 	case mission.GetFire, mission.MakeFire:
-		if p.visit == nil {
+		if p.visit == nil || !sameStep {
 			p.visit = newVisit(phase.Site, p.vehicle)
 		}
 		p.lighting = &lighting{Payload: p, above: p.vehicle.Torch.GetFireAboveM}
