@@ -62,7 +62,7 @@ func clawCommand() *cobra.Command {
 			}
 			result, err := input.solve()
 			if err != nil {
-				return usage.Errorf("%w", err)
+				return usage.Wrap(err)
 			}
 			if svgPath != "" {
 				if err := os.WriteFile(svgPath, drawing.ClawSVG(result), 0o644); err != nil {

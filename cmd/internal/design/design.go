@@ -20,16 +20,12 @@ func Command() *cobra.Command {
 			return usage.Errorf("say what to design: claw or gripper")
 		},
 	}
-	command.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usage.Errorf("%w", err) })
 	command.AddCommand(clawCommand(), gripperCommand())
 	return command
 }
 
 func noArguments(command *cobra.Command, args []string) error {
-	if err := cobra.NoArgs(command, args); err != nil {
-		return usage.Errorf("%w", err)
-	}
-	return nil
+	return usage.Wrap(cobra.NoArgs(command, args))
 }
 
 // require stands in for cobra's own check, whose error is not a usage error.

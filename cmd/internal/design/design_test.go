@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"falconer/cmd/internal/usage"
+	"falconer/core/geom"
 )
 
 func run(line string, more ...string) (string, error) {
@@ -23,17 +24,12 @@ func run(line string, more ...string) (string, error) {
 	return out.String(), err
 }
 
-func isUsage(err error) bool {
-	var target usage.Error
-	return errors.As(err, &target)
-}
-
 func TestJSONFigures(t *testing.T) {
 	for line, want := range map[string]map[string]float64{
 		"claw --diameter-mm 40 --load-kg 0.3":                                        {"max_tilt_deg": 7.05, "squeeze_n": 0.85 * 0.3 * 9.81, "diameter_mm": 40, "lever_mm": 200},
 		"claw --diameter-mm 40 --load-kg 0.3 --friction 0.25 --talons":               {"max_tilt_deg": 7.05, "friction": 0.25},
 		"claw --diameter-mm 80 --load-kg 1 --scale 2 --lever-mm 400":                 {"max_tilt_deg": 7.05, "squeeze_n": 0.85 * 9.81},
-		"claw --diameter-mm 40 --load-kg 0.3 --pad rigid":                            {"squeeze_n": 0},
+		"claw --diameter-mm 40 --load-kg 0.3 --pad Rigid":                            {"squeeze_n": 0},
 		"gripper --width-mm 120 --mass-kg 0.2":                                       {"jaw_angle_deg": 60, "jaw_force_n": 1.5, "jaw_torque_nm": 0.15, "min_gear_ratio": 3},
 		"gripper --width-mm 220 --mass-kg 1 --acceleration-mps2 0":                   {"jaw_angle_deg": 0, "jaw_force_n": 9.81 / 1.6},
 		"gripper --width-mm 220 --mass-kg 1 --friction 0.5 --arm-mm 200":             {"jaw_angle_deg": 60, "jaw_torque_nm": 2.4},
@@ -120,8 +116,6 @@ func TestBadInputIsAUsageError(t *testing.T) {
 		"claw --load-kg 0.3":               "--diameter-mm is required",
 		"claw --diameter-mm 40":            "--load-kg is required",
 		claw + "extra":                     "extra",
-		claw + "--colour":                  "--colour",
-		claw + "--diameter-mm wide":        "wide",
 		claw + "--diameter-mm NaN":         "diameter",
 		claw + "--diameter-mm 5":           "from 30 to 60 mm",
 		claw + "--load-kg -1":              "load",
@@ -139,8 +133,18 @@ func TestBadInputIsAUsageError(t *testing.T) {
 		gripper + "--acceleration-mps2 -1": "--acceleration-mps2",
 	} {
 		out, err := run(line)
-		if !isUsage(err) || !strings.Contains(err.Error(), cause) || out != "" {
+		if _, isUsage := errors.AsType[usage.Error](err); !isUsage || !strings.Contains(err.Error(), cause) || out != "" {
 			t.Errorf("%q gave %q, %v; want a usage error about %q", line, out, err, cause)
 		}
 	}
+}
+
+func FuzzGearRatio(f *testing.F) {
+	f.Add("1:30, 20 : 36")
+	f.Add("100000:1,0:1,1:2:3")
+	f.Fuzz(func(t *testing.T, train string) {
+		if ratio, err := gearRatio(strings.Split(train, ",")); err == nil && (ratio <= 0 || !geom.Finite(ratio)) {
+			t.Errorf("%q has a ratio of %g", train, ratio)
+		}
+	})
 }

@@ -85,7 +85,7 @@ func gripperCommand() *cobra.Command {
 			}
 			report, err := input.solve()
 			if err != nil {
-				return usage.Errorf("%w", err)
+				return usage.Wrap(err)
 			}
 			if asJSON {
 				return json.NewEncoder(command.OutOrStdout()).Encode(report)
@@ -96,7 +96,8 @@ func gripperCommand() *cobra.Command {
 	for _, q := range input.quantities() {
 		command.Flags().Float64Var(q.value, q.flag, q.initial, q.help)
 	}
-	command.Flags().StringSliceVar(&input.Gears, "gears", []string{"1:30", "20:36"}, "the gear train's `STAGES` from the motor on, as driving:driven teeth")
+	command.Flags().StringSliceVar(&input.Gears, "gears", []string{"1:30", "20:36"},
+		"the gear train's `STAGES` from the motor on, as driving:driven teeth")
 	command.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
 	return command
 }
@@ -174,6 +175,7 @@ grip_force_n    %.2f
 max_mass_kg     %.3f
 payload_margin  %.2f
 holds           %t
-`, r.JawAngleDeg, r.JawForceN, r.JawTorqueNM, r.MinGearRatio, r.GearRatio, r.JawRateDegPS, r.GripForceN, r.MaxMassKG, r.PayloadMargin, r.Holds)
+`, r.JawAngleDeg, r.JawForceN, r.JawTorqueNM, r.MinGearRatio, r.GearRatio,
+		r.JawRateDegPS, r.GripForceN, r.MaxMassKG, r.PayloadMargin, r.Holds)
 	return err
 }

@@ -9,6 +9,7 @@ package linkage
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"gonum.org/v1/gonum/spatial/r2"
 
@@ -33,10 +34,10 @@ func (p Pad) String() string {
 	return "chain"
 }
 
-// ParsePad is the inverse of [Pad.String].
+// ParsePad is the inverse of [Pad.String], in any letter case.
 func ParsePad(name string) (Pad, error) {
 	for _, pad := range []Pad{Chain, Rigid} {
-		if name == pad.String() {
+		if strings.EqualFold(name, pad.String()) {
 			return pad, nil
 		}
 	}
