@@ -3,8 +3,8 @@ package parcel
 import (
 	"testing"
 
-	"falconer/configs"
 	"falconer/core/mission"
+	"falconer/core/testkit"
 )
 
 func TestPreflightRefusesAParcelThatWouldSlip(t *testing.T) {
@@ -20,14 +20,7 @@ func TestPreflightRefusesAParcelThatWouldSlip(t *testing.T) {
 		{"gripper.friction=0.05", grasp, false},
 		{"gripper.gear_ratio=4", grasp, false},
 	} {
-		vehicle, err := configs.LoadProfile(configs.Options{Sets: []string{row.set}})
-		if err != nil {
-			t.Fatal(err)
-		}
-		payload, err := New(vehicle, nil)
-		if err != nil {
-			t.Fatal(err)
-		}
+		payload := testkit.Must(New(courier("vehicle.mass_kg=35", row.set), nil))
 		if check := payload.checkMargin(row.phases); check.OK != row.ok {
 			t.Errorf("%s with %d phases: %+v", row.set, len(row.phases), check)
 		}

@@ -5,7 +5,6 @@ import (
 	"testing"
 	"time"
 
-	"falconer/configs"
 	"falconer/core/approach"
 	"falconer/core/device"
 )
@@ -19,12 +18,8 @@ type bench struct {
 	input           float64
 }
 
-func newBench(t *testing.T, from, obstacle float64) *bench {
-	t.Helper()
-	vehicle, err := configs.LoadProfile(configs.Options{Vehicle: "courier"})
-	if err != nil {
-		t.Fatal(err)
-	}
+func newBench(from, obstacle float64) *bench {
+	vehicle := courier()
 	return &bench{Gripper: NewGripper(vehicle.Gripper, approach.JawParams(vehicle)), angle: from, obstacle: obstacle}
 }
 
@@ -58,7 +53,7 @@ func TestContactNeedsTheAngleAndTheCurrent(t *testing.T) {
 		"something wider": {0.6, Jammed},
 	} {
 		t.Run(name, func(t *testing.T) {
-			b := newBench(t, 0, story.obstacle)
+			b := newBench(0, story.obstacle)
 			b.run(3, b.closeJaws)
 			if b.Grip != story.want || b.input != 0 {
 				t.Errorf("grip %q with the motor at %v, want %q and no power", b.Grip, b.input, story.want)
@@ -68,7 +63,7 @@ func TestContactNeedsTheAngleAndTheCurrent(t *testing.T) {
 }
 
 func TestSurgeAtTheParcelsWidthIsNotContact(t *testing.T) {
-	b := newBench(t, 0, 1.2)
+	b := newBench(0, 1.2)
 	b.run(0.01, func() {})
 	b.angle = 0.95
 	held := false
@@ -79,7 +74,7 @@ func TestSurgeAtTheParcelsWidthIsNotContact(t *testing.T) {
 }
 
 func TestReversingAgainAndAgainIsNotAJam(t *testing.T) {
-	b := newBench(t, 0.4, 1.2)
+	b := newBench(0.4, 1.2)
 	for i := range 20 {
 		b.run(0.05, func() { b.Drive(float64(1 - 2*(i%2))) })
 	}
@@ -89,7 +84,7 @@ func TestReversingAgainAndAgainIsNotAJam(t *testing.T) {
 }
 
 func TestJawsThatHaveMetTheParcelDoNotReopen(t *testing.T) {
-	b := newBench(t, 0, 1.0)
+	b := newBench(0, 1.0)
 	for b.angle < 0.99 {
 		b.run(0.01, b.closeJaws)
 	}
@@ -105,7 +100,7 @@ func TestJawsThatHaveMetTheParcelDoNotReopen(t *testing.T) {
 }
 
 func TestJawsFoundClosedOnAParcelStayClosedUntilToldToLetGo(t *testing.T) {
-	b := newBench(t, 1.0, 1.0)
+	b := newBench(1.0, 1.0)
 	b.run(1, func() { b.Drive(-1) })
 	if !b.Held() || b.angle != 1.0 {
 		t.Fatalf("grip %q at %.2f rad", b.Grip, b.angle)
