@@ -123,3 +123,12 @@ func TestHyperextendedClawsCannotPerch(t *testing.T) {
 	s.run(0.2)
 	s.wantUnsafe("not in perch mode")
 }
+
+func TestAPlanThatEndsPerchedIsUndoneOnceTheVehicleLeaves(t *testing.T) {
+	s := setup{vehicle: "percher"}.begin(t, flight(phaseAt(mission.Perch, 4, 2, 1.5)))
+	s.alight()
+	s.run(1.1)
+	s.wantSuccess()
+	s.body.Place(geom.Down(-s.profile.Vehicle.GearHeightM), geom.Identity(), dt)
+	s.wantUndone("not on the perch")
+}

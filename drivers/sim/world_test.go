@@ -89,6 +89,9 @@ func TestFenceIsAboutTheStagingPoint(t *testing.T) {
 	s.Stage(flight())
 	s.fly(geom.Vec3{}, geom.V(100, 0, -19), 5)
 	s.wantUndone("motors")
+	s.motors = false
+	s.run(0.1)
+	s.wantUndone("not on the ground")
 	s.fly(geom.Vec3{}, geom.V(100, 0, -21), 1)
 	s.wantUnsafe("more than 20 m up")
 }
@@ -175,4 +178,15 @@ func TestOnlyARunThatStartsOnTheGroundGetsAFullBattery(t *testing.T) {
 			t.Errorf("%v%% is left, with flying %t", percent, flying)
 		}
 	}
+}
+
+func TestTheCarriersCrashIsUnsafe(t *testing.T) {
+	handover := phaseAt(mission.Grasp, 20, 0, 3)
+	handover.Carrier = true
+	s := courier.begin(t, flight(handover))
+	s.run(1)
+	s.wantUndone("not picked up")
+	s.carrier.body.Push(geom.Down(100))
+	s.until("it is down", 2, s.Wrecked)
+	s.wantUnsafe("crash: the carrier hit the ground")
 }

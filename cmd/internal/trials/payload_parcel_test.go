@@ -121,3 +121,13 @@ func TestThePaperVariantAlsoGetsClearOnHold(t *testing.T) {
 	snapshot := s.snapshot()
 	s.expect(snapshot.Gripper.State == "open" && snapshot.Flight.HeightM > 1.4, "open jaws above the parcel")
 }
+
+func TestTheJawsWorkOnTheBench(t *testing.T) {
+	s := newStory(t, setup{mission: missionFile(t, `format = 1
+vehicle = "courier"
+step = [{ do = "grasp" }, { do = "release" }]`)})
+	s.eachTick = func() { s.expect(!s.vehicle.World.Armed(), "the motors to stay off") }
+	s.finish()
+	s.endsSafely(view.OutcomeComplete)
+	s.expect(s.verdict().Done, "the parcel to be taken and let go")
+}
