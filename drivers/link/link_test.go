@@ -112,6 +112,8 @@ func TestCheck(t *testing.T) {
 		"serial:///dev/ttyS0?baud=fast":   "baud must be",
 		"serial:///dev/ttyS0?parity=even": "only option",
 		"/dev/ttyS0?baud=57600":           "serial:// form",
+		"/dev/ttyS0,57600":                "?baud=57600",
+		"serial:///dev/ttyS0:921600":      "?baud=921600",
 	} {
 		err := link.Check(address)
 		if cause == "" && err != nil {
