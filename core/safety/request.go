@@ -141,6 +141,8 @@ func (s Situation) proceed(verb view.Verb) error {
 		return nil
 	case !s.Waiting:
 		return fmt.Errorf("%s is still under way", s.Phase.Name)
+	case s.Arming:
+		return errors.New("the autopilot is still arming")
 	case s.Phase.Kind.StartsMotors() && !s.Armed:
 		return errors.New("arm first")
 	case s.Phase.Kind.StartsMotors() && !s.PositionFresh:

@@ -60,7 +60,7 @@ func TestWhatEachSituationRefuses(t *testing.T) {
 		"no mission":       {view.Arm: "pre-flight", view.Next: "pre-flight"},
 		"bench gate":       {view.Confirm: "", view.Next: "confirm first", view.Auto: "confirm first"},
 		"unfit bench gate": {view.Confirm: "pre-flight", view.Next: "pre-flight"},
-		"arming":           {view.Arm: "already armed", view.Disarm: "", view.Next: "arm first"},
+		"arming":           {view.Arm: "already armed", view.Disarm: "", view.Next: "still arming"},
 		"armed":            {view.Next: "", view.Disarm: "", view.Select: "under way", view.OpenJaws: "motors off", view.Return: "not in the air"},
 		"armed blind":      {view.Next: "stale", view.Auto: "stale", view.Disarm: ""},
 		"stopping":         {view.Next: "being stopped", view.Arm: "being stopped", view.Resume: "being stopped"},
