@@ -14,6 +14,6 @@
 //	export*           [Export] as CSV, tlog or MCAP
 //	report*           the export as an HTML page
 //
-// Everything that reads a log is a set of handlers on that one scan, so none
-// holds the log in memory.
+// Everything that reads a log is a set of handlers on that one scan, and
+// nothing holds the log in memory.
 package logs

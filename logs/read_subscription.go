@@ -77,6 +77,14 @@ func subscriberOf(choose func(*channel) handler) subscriber {
 	return func(c *channel) (handler, error) { return choose(c), nil }
 }
 
+// watch makes a handler that cannot fail.
+func watch(look func(*record)) handler {
+	return func(r *record) error {
+		look(r)
+		return nil
+	}
+}
+
 // after passes over the records up to a time. The handler may be nil.
 func after(at time.Duration, handle handler) handler {
 	if handle == nil {

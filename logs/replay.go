@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	checkpointPeriod = 5 * time.Second
+	bookmarkPeriod = 5 * time.Second
 	// lookBack is the length of the console's plot of the gripper's current.
 	lookBack = 20 * time.Second
 )
@@ -20,13 +20,13 @@ const (
 type Replay struct {
 	// Summary has the phases and marks to jump to, and no MAVLink counts.
 	Summary
-	log         *Log
-	channels    [maxChannels]*channel
-	checkpoints []checkpoint
+	log       *Log
+	channels  [maxChannels]*channel
+	bookmarks []bookmark
 }
 
-// checkpoint is the scene just before a record.
-type checkpoint struct {
+// bookmark is the scene just before a record.
+type bookmark struct {
 	at     time.Duration
 	offset int64
 	scene  scene
@@ -35,16 +35,15 @@ type checkpoint struct {
 // Replay indexes the log in one quick pass, which needs no summary in the file
 // and so suits a cut log too. Progress may be nil.
 func (l *Log) Replay(ctx context.Context, progress func(fraction float64)) (*Replay, error) {
-	summarizer, current, next := l.newSummarizer(), &scene{stationTimeS: l.StationTimeS}, checkpointPeriod
-	replay := &Replay{log: l, checkpoints: []checkpoint{{offset: l.body, scene: current.clone()}}}
-	keepCheckpoint := func(r *record) error {
-		if due(&next, r.at, checkpointPeriod) {
-			replay.checkpoints = append(replay.checkpoints, checkpoint{at: r.at, offset: r.offset, scene: current.clone()})
+	summarizer, current, next := l.newSummarizer(), &scene{stationTimeS: l.StationTimeS}, bookmarkPeriod
+	replay := &Replay{log: l, bookmarks: []bookmark{{offset: l.body, scene: current.clone()}}}
+	keepBookmark := watch(func(r *record) {
+		if due(&next, r.at, bookmarkPeriod) {
+			replay.bookmarks = append(replay.bookmarks, bookmark{at: r.at, offset: r.offset, scene: current.clone()})
 		}
-		return nil
-	}
+	})
 	r := &router{progress: progress, metadata: missionInto(&summarizer.MissionText)}
-	r.subscribe = subscriberOf(func(c *channel) handler { return join(keepCheckpoint, summarizer.handler(c), current.handler(c)) })
+	r.subscribe = subscriberOf(func(c *channel) handler { return join(keepBookmark, summarizer.handler(c), current.handler(c)) })
 	if err := l.scan(ctx, r); err != nil {
 		return nil, err
 	}
@@ -55,7 +54,7 @@ func (l *Log) Replay(ctx context.Context, progress func(fraction float64)) (*Rep
 // At returns the snapshot at a time from the log's first record, or at its nearer end.
 func (p *Replay) At(ctx context.Context, at time.Duration) (*view.Snapshot, error) {
 	at = max(min(at, geom.Seconds(p.DurationS)+time.Microsecond), 1) // a span that ends at zero has no end
-	from := p.checkpointBefore(at - lookBack)
+	from := p.bookmarkBefore(at - lookBack)
 	current, recent := from.scene.clone(), newRecent(at)
 	err := p.resume(ctx, from, at, func(c *channel) handler {
 		return join(current.handler(c), recent.handler(c))
@@ -77,7 +76,7 @@ func (p *Replay) Sweep(ctx context.Context, from, to, step time.Duration, take f
 	if next >= to {
 		return nil
 	}
-	start := p.checkpointBefore(from)
+	start := p.bookmarkBefore(from)
 	current, peakA := start.scene.clone(), 0.0
 	catchUp := func(until time.Duration) {
 		for ; next < until; next += step {
@@ -87,10 +86,7 @@ func (p *Replay) Sweep(ctx context.Context, from, to, step time.Duration, take f
 			peakA = 0
 		}
 	}
-	keepUp := func(r *record) error {
-		catchUp(r.at)
-		return nil
-	}
+	keepUp := watch(func(r *record) { catchUp(r.at) })
 	surges := Gripper.Each(func(_ time.Duration, g view.Gripper) { peakA = max(peakA, g.CurrentA) })
 	err := p.resume(ctx, start, to, func(c *channel) handler {
 		return join(keepUp, current.handler(c), after(from, handlerOf(c, surges)))
@@ -101,14 +97,14 @@ func (p *Replay) Sweep(ctx context.Context, from, to, step time.Duration, take f
 	return err
 }
 
-// checkpointBefore returns the last checkpoint that is not after a time, or else the first.
-func (p *Replay) checkpointBefore(at time.Duration) checkpoint {
-	after := sort.Search(len(p.checkpoints), func(i int) bool { return p.checkpoints[i].at > at })
-	return p.checkpoints[max(after-1, 0)]
+// bookmarkBefore returns the last bookmark that is not after a time, or else the first.
+func (p *Replay) bookmarkBefore(at time.Duration) bookmark {
+	later := sort.Search(len(p.bookmarks), func(i int) bool { return p.bookmarks[i].at > at })
+	return p.bookmarks[max(later-1, 0)]
 }
 
-// resume scans from a checkpoint up to a time.
-func (p *Replay) resume(ctx context.Context, from checkpoint, to time.Duration, choose func(*channel) handler) error {
+// resume scans from a bookmark up to a time.
+func (p *Replay) resume(ctx context.Context, from bookmark, to time.Duration, choose func(*channel) handler) error {
 	r := &router{from: from.offset, span: Span{To: to}, subscribe: subscriberOf(choose)}
 	for id, c := range p.channels {
 		if c != nil {

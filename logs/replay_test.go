@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"falconer/core/device"
+	"falconer/core/station"
 	"falconer/core/testkit"
 	"falconer/core/view"
 )
@@ -118,5 +119,23 @@ func TestASummaryTimesPhasesAndAlarms(t *testing.T) {
 		Gripper.Each(func(_ time.Duration, g view.Gripper) { currents = append(currents, g.CurrentA) })))
 	if !slices.Equal(currents, []float64{0.25, 0.25}) {
 		t.Errorf("read %v", currents)
+	}
+}
+
+func TestASweepGivesEachStepWithThePeakSinceTheLast(t *testing.T) {
+	dir := t.TempDir()
+	f := newFlight(dir, testHeader(noon))
+	f.Running = true
+	f.fly(7500 * time.Millisecond) // past a bookmark
+	f.Gripper = &view.Gripper{CurrentA: 2}
+	f.fly(station.Period)
+	f.Gripper, f.Phase = &view.Gripper{CurrentA: 0.5}, "carry"
+	f.fly(3 * time.Second)
+	var got []string
+	testkit.Check(t, replayOf(t, f.end(t, dir)).Sweep(t.Context(), 6*time.Second, 10*time.Second, time.Second, func(s *view.Snapshot) {
+		got = append(got, fmt.Sprintf("%v %v %s", s.TimeS, s.CurrentA, s.Phase))
+	}))
+	if want := []string{"67 [0.25] ", "68 [2] carry", "69 [0.5] carry"}; !slices.Equal(got, want) {
+		t.Errorf("swept %q", got)
 	}
 }
