@@ -47,8 +47,9 @@ func (s *sway) run(seconds float64, seen bool) (worst float64) {
 		s.now += 10 * time.Millisecond
 		sin, cos := math.Sincos(swayRate * s.now.Seconds())
 		wander := s.navigationError * math.Sin(s.now.Seconds())
+		motion := device.Motion{Position: geom.V(swaySize*sin+wander, 0, 0), Velocity: geom.V(swaySize*swayRate*cos+wander, 0, 0)}
 		s.navigator.Update(s.now, &device.Autopilot{
-			Motion:   device.Measured(device.Motion{Position: geom.V(swaySize*sin+wander, 0, 0), Velocity: geom.V(swaySize*swayRate*cos+wander, 0, 0)}, s.now),
+			Motion:   device.Measured(motion, s.now),
 			Attitude: device.Measured(device.Attitude{Rotation: geom.Identity()}, s.now),
 			Force:    device.Measured(geom.V(0.05-swaySize*swayRate*swayRate*sin, 0, -geom.Gravity).Add(s.shock), s.now), // with a bias
 		})

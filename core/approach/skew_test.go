@@ -19,8 +19,9 @@ func TestMisdatedImagesDoNotTurnRockingIntoMotion(t *testing.T) {
 		navigator, estimator, worst := flight.NewNavigator(), Estimator{}, 0.0
 		for tick := 1; tick < 800; tick++ {
 			now := time.Duration(tick) * 10 * time.Millisecond
+			rolling := geom.V(size*rate*math.Cos(rate*now.Seconds()), 0, 0)
 			navigator.Update(now, &device.Autopilot{
-				Attitude: device.Measured(device.Attitude{Rotation: attitude(now), Rate: geom.V(size*rate*math.Cos(rate*now.Seconds()), 0, 0)}, now),
+				Attitude: device.Measured(device.Attitude{Rotation: attitude(now), Rate: rolling}, now),
 				Force:    device.Measured(attitude(now).Unapply(geom.Down(-geom.Gravity)), now),
 			})
 			if taken := now - 70*time.Millisecond; tick%3 == 0 && tick > 20 {

@@ -14,6 +14,9 @@ import (
 	"falconer/core/geom"
 )
 
+// Valid command lines, to which a test adds flags. Of two like flags the last counts.
+const claw, gripper = "claw --diameter-mm 40 --load-kg 0.3 ", "gripper --width-mm 120 --mass-kg 0.2 "
+
 func run(line string, more ...string) (string, error) {
 	var out strings.Builder
 	command := Command()
@@ -26,17 +29,20 @@ func run(line string, more ...string) (string, error) {
 
 func TestJSONFigures(t *testing.T) {
 	for line, want := range map[string]map[string]float64{
-		"claw --diameter-mm 40 --load-kg 0.3":                                        {"max_tilt_deg": 7.05, "squeeze_n": 0.85 * 0.3 * 9.81, "diameter_mm": 40, "lever_mm": 200},
-		"claw --diameter-mm 40 --load-kg 0.3 --friction 0.25 --talons":               {"max_tilt_deg": 7.05, "friction": 0.25},
-		"claw --diameter-mm 80 --load-kg 1 --scale 2 --lever-mm 400":                 {"max_tilt_deg": 7.05, "squeeze_n": 0.85 * 9.81},
-		"claw --diameter-mm 40 --load-kg 0.3 --pad Rigid":                            {"squeeze_n": 0},
-		"gripper --width-mm 120 --mass-kg 0.2":                                       {"jaw_angle_deg": 60, "jaw_force_n": 1.5, "jaw_torque_nm": 0.15, "min_gear_ratio": 3},
-		"gripper --width-mm 220 --mass-kg 1 --acceleration-mps2 0":                   {"jaw_angle_deg": 0, "jaw_force_n": 9.81 / 1.6},
-		"gripper --width-mm 220 --mass-kg 1 --friction 0.5 --arm-mm 200":             {"jaw_angle_deg": 60, "jaw_torque_nm": 2.4},
-		"gripper --width-mm 120 --mass-kg 0.2 --motor-torque-nm 0.01":                {"min_gear_ratio": 30},
-		"gripper --width-mm 120 --mass-kg 0.2 --gears 10:20,2:3 --gear-efficiency 1": {"gear_ratio": 3, "payload_margin": 1, "grip_force_n": 1.5},
-		"gripper --width-mm 20 --mass-kg 0.2 --max-angle-deg 95":                     {"jaw_angle_deg": 90},
-		"gripper --width-mm 200 --mass-kg 0.2 --pivot-mm 60 --inset-mm 10":           {"jaw_angle_deg": 60},
+		claw:                              {"max_tilt_deg": 7.05, "squeeze_n": 0.85 * 0.3 * 9.81, "diameter_mm": 40, "lever_mm": 200},
+		claw + "--friction 0.25 --talons": {"max_tilt_deg": 7.05, "friction": 0.25},
+		claw + "--pad Rigid":              {"squeeze_n": 0},
+
+		"claw --diameter-mm 80 --load-kg 1 --scale 2 --lever-mm 400":     {"max_tilt_deg": 7.05, "squeeze_n": 0.85 * 9.81},
+		"gripper --width-mm 220 --mass-kg 1 --acceleration-mps2 0":       {"jaw_angle_deg": 0, "jaw_force_n": 9.81 / 1.6},
+		"gripper --width-mm 220 --mass-kg 1 --friction 0.5 --arm-mm 200": {"jaw_angle_deg": 60, "jaw_torque_nm": 2.4},
+
+		gripper: {"jaw_angle_deg": 60, "jaw_force_n": 1.5, "jaw_torque_nm": 0.15, "min_gear_ratio": 3},
+
+		gripper + "--motor-torque-nm 0.01":                     {"min_gear_ratio": 30},
+		gripper + "--gears 10:20,2:3 --gear-efficiency 1":      {"gear_ratio": 3, "payload_margin": 1, "grip_force_n": 1.5},
+		gripper + "--width-mm 20 --max-angle-deg 95":           {"jaw_angle_deg": 90},
+		gripper + "--width-mm 200 --pivot-mm 60 --inset-mm 10": {"jaw_angle_deg": 60},
 	} {
 		out, err := run(line, "--json")
 		var fields map[string]json.RawMessage
@@ -88,7 +94,8 @@ func TestClawFitsASmallTerminal(t *testing.T) {
 
 func TestGripperPrintsItsFigures(t *testing.T) {
 	const want = "jaw_angle_deg   60.00\njaw_force_n     1.500\njaw_torque_nm   0.1500\nmin_gear_ratio  3.00\n" +
-		"gear_ratio      54.00\nrate_deg_per_s  34.4\ngrip_force_n    17.28\nmax_mass_kg     2.304\npayload_margin  11.52\nholds           true\n"
+		"gear_ratio      54.00\nrate_deg_per_s  34.4\ngrip_force_n    17.28\n" +
+		"max_mass_kg     2.304\npayload_margin  11.52\nholds           true\n"
 	if out, err := run("gripper --width-mm 120 --mass-kg 0.2"); err != nil || out != want {
 		t.Errorf("got %q, %v", out, err)
 	}
@@ -109,7 +116,6 @@ func TestSVGFile(t *testing.T) {
 }
 
 func TestBadInputIsAUsageError(t *testing.T) {
-	const claw, gripper = "claw --diameter-mm 40 --load-kg 0.3 ", "gripper --width-mm 120 --mass-kg 0.2 "
 	for line, cause := range map[string]string{
 		"":                                 "claw or gripper",
 		"wing":                             "wing",
