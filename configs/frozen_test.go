@@ -1,10 +1,8 @@
 package configs
 
 import (
-	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"regexp"
 	"testing"
 
@@ -12,24 +10,16 @@ import (
 
 	"falconer/core/mission"
 	"falconer/core/profile"
+	"falconer/core/testkit"
 )
 
 // wantLoadedWhole checks that every value in the file is in what was loaded,
 // by writing that out again with the TOML library alone.
 func wantLoadedWhole[T mission.Mission | profile.Profile](t *testing.T, path string, loaded *T) {
 	t.Helper()
-	stored, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	written, err := toml.Marshal(loaded)
-	if err != nil {
-		t.Fatal(err)
-	}
 	var want, got table
-	if err := errors.Join(toml.Unmarshal(stored, &want), toml.Unmarshal(written, &got)); err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, toml.Unmarshal(testkit.Must(os.ReadFile(path)), &want))
+	testkit.Check(t, toml.Unmarshal(testkit.Must(toml.Marshal(loaded)), &got))
 	wantWithin(t, "", want, got)
 }
 
@@ -76,15 +66,8 @@ func TestAFormat1MissionLoadsWholeAndCompiles(t *testing.T) {
 func TestAnEarlierInitsProfileLoadsAsWrittenAndUncommented(t *testing.T) {
 	const path = "testdata/init-format-1.toml"
 	wantLoadedWhole(t, path, mustLoad(t, Options{File: path}))
-	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	edited := filepath.Join(t.TempDir(), "edited.toml")
 	commented := regexp.MustCompile(`(?m)^# (\w+ = |\s*[\[\]])`) // a setting, or a line of its array
-	if err := os.WriteFile(edited, commented.ReplaceAll(text, []byte("$1")), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	edited := write(t, "edited.toml", commented.ReplaceAllString(string(testkit.Must(os.ReadFile(path))), "$1"))
 	wantLoadedWhole(t, edited, mustLoad(t, Options{File: edited}))
 }
 

@@ -5,11 +5,9 @@ import (
 	"strings"
 
 	"falconer/core/profile"
+	"falconer/drivers/dynamixel"
 	"falconer/drivers/link"
 )
-
-// servoBaud is the rate that the arm's loop needs; the usual default is too slow for it.
-const servoBaud = 1_000_000
 
 // normaliseLinks gives the simulator's link its one spelling, and the arm's serial port its default rate.
 func normaliseLinks(p *profile.Profile) {
@@ -19,7 +17,7 @@ func normaliseLinks(p *profile.Profile) {
 		}
 	}
 	if path, _, isSerial := link.SerialDevice(p.Arm.Link); isSerial && !strings.Contains(p.Arm.Link, "?") {
-		p.Arm.Link = fmt.Sprintf("serial://%s?baud=%d", path, servoBaud)
+		p.Arm.Link = fmt.Sprintf("serial://%s?baud=%d", path, dynamixel.Baud)
 	}
 }
 

@@ -20,7 +20,11 @@ func Suggest(word string, valid []string) string {
 	)
 	valid = slices.DeleteFunc(slices.Clone(valid), func(choice string) bool { return choice == "" })
 	word = fold(word)
-	begun := slices.DeleteFunc(slices.Clone(valid), func(choice string) bool { return !strings.HasPrefix(fold(choice), word) })
+	begun := slices.DeleteFunc(slices.Clone(valid), func(choice string) bool {
+		// A second word changes the meaning: someone who types stop must not be sent to stop-motors.
+		rest, begins := strings.CutPrefix(fold(choice), word)
+		return !begins || strings.HasPrefix(rest, "-")
+	})
 	if len(begun) > 0 && len(word) >= shortestBeginning {
 		return fmt.Sprintf("did you mean %s?", strings.Join(begun, " or "))
 	}
