@@ -6,11 +6,13 @@ import (
 	"falconer/core/geom"
 )
 
+// What the landing gear survives.
 const (
-	// MaxImpactSpeed, in m/s, and the tilt are what the landing gear survives.
-	MaxImpactSpeed   = 2.0
+	MaxImpactSpeed   = 2.0 // m/s
 	maxImpactTiltDeg = 25
+)
 
+const (
 	settleTime  = 0.08 // s, for the second foot to follow the first
 	standingGap = 1e-4 // m
 )

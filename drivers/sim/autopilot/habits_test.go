@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/bluenviron/gomavlib/v3/pkg/dialects/common"
+	"github.com/bluenviron/gomavlib/v3/pkg/message"
 
 	"falconer/core/geom"
 )
@@ -205,4 +206,26 @@ func TestAForcedDisarmFallsWhileReportingTheGround(t *testing.T) {
 		}
 		b.until("crash", 2, func() bool { return b.body.Crash() != "" })
 	}
+}
+
+// Under `falconer sim` any program may talk to the autopilot.
+func FuzzNoNumberInAMessageSpoilsTheTrueState(f *testing.F) {
+	for i, command := range []common.MAV_CMD{common.MAV_CMD_NAV_TAKEOFF, common.MAV_CMD_DO_SET_MODE, setInterval} {
+		for _, value := range []float32{nan, float32(math.Inf(-1)), math.MaxFloat32} {
+			f.Add(uint8(i), uint16(command), uint16(0x43F), value, float32(1))
+		}
+	}
+	f.Fuzz(func(t *testing.T, flavour uint8, command, mask uint16, x, y float32) {
+		b := hovering(t, "torchbearer", []string{px4, copter, ideal}[flavour%3], 1)
+		wanted := geom.V(float64(x), float64(y), float64(x))
+		b.setpoint = func() message.Message { return target(common.POSITION_TARGET_TYPEMASK(mask), wanted, wanted, wanted.X) }
+		b.send(&common.MessageDebugVect{Name: "COUPLING", X: x, Y: y})
+		b.send(&common.MessageParamSet{ParamId: "GUID_TIMEOUT", ParamValue: x})
+		b.run(0.3)
+		b.send(&common.MessageCommandLong{Command: common.MAV_CMD(command), Param1: y, Param2: x, Param3: y, Param7: x})
+		b.run(1)
+		if s := b.body.State(); !s.Position.Add(s.Velocity).Add(s.Rate).Finite() {
+			t.Errorf("the state is %+v", s)
+		}
+	})
 }
