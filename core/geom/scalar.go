@@ -36,7 +36,8 @@ func Seconds(seconds float64) time.Duration {
 }
 
 // Percentile returns the least of the sorted values that the given percentage
-// of them do not exceed. There must be at least one.
-func Percentile[T cmp.Ordered](sorted []T, percent int) T {
-	return sorted[(len(sorted)*percent+99)/100-1]
+// of them do not exceed, to a tenth of a percent. There must be at least one.
+func Percentile[T cmp.Ordered](sorted []T, percent float64) T {
+	perMille := int64(math.Round(10 * percent))
+	return sorted[(int64(len(sorted))*perMille+999)/1000-1]
 }

@@ -8,9 +8,9 @@ import (
 
 func TestAPercentileIsTheNearestRank(t *testing.T) {
 	sorted := []int{15, 20, 35, 40, 50}
-	for percent, want := range map[int]int{5: 15, 30: 20, 40: 20, 50: 35, 100: 50} {
+	for percent, want := range map[float64]int{5: 15, 20.1: 20, 30: 20, 40: 20, 50: 35, 100: 50} {
 		if got := Percentile(sorted, percent); got != want {
-			t.Errorf("percentile %d is %d, want %d", percent, got, want)
+			t.Errorf("percentile %g is %d, want %d", percent, got, want)
 		}
 	}
 }

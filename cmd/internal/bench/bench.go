@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"falconer/core/geom"
 	"falconer/core/profile"
 	"falconer/core/station"
 )
@@ -44,8 +45,8 @@ type Spread struct {
 // spreadOf sorts the durations, of which there is at least one.
 func spreadOf(durations []time.Duration) Spread {
 	slices.Sort(durations)
-	at := func(perMille int) float64 { return microseconds(durations[(len(durations)-1)*perMille/1000]) }
-	return Spread{MedianUS: at(500), P99US: at(990), P999US: at(999), WorstUS: at(1000)}
+	at := func(percent float64) float64 { return microseconds(geom.Percentile(durations, percent)) }
+	return Spread{MedianUS: at(50), P99US: at(99), P999US: at(99.9), WorstUS: at(100)}
 }
 
 func microseconds(d time.Duration) float64 { return float64(d) / float64(time.Microsecond) }
