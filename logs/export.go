@@ -126,7 +126,8 @@ func (e *export) checkChoice() error {
 		switch {
 		case e.MAVLink && !slices.ContainsFunc(wire.Names(), named):
 			return badInput("no type of MAVLink message is called %.40q; logs show lists a log's types", name)
-		case !e.MAVLink && !slices.ContainsFunc(topics, named) && !named(runTopic) && !strings.HasPrefix(strings.ToLower(name)+"/", rawPrefix):
+		case !e.MAVLink && !slices.ContainsFunc(topics, named) && !named(runTopic) &&
+			!strings.HasPrefix(strings.ToLower(name)+"/", rawPrefix):
 			known := slices.Sorted(slices.Values(append([]string{runTopic, "raw"}, topics...)))
 			return badInput("no stream is called %.40q; there are %s; for MAVLink messages add --mavlink", name, strings.Join(known, ", "))
 		}

@@ -77,7 +77,9 @@ func (s *scene) takeParameter(_ time.Duration, p Parameter) {
 	if s.lists.Parameters != nil {
 		list = s.lists.Parameters.List
 	}
-	at, found := slices.BinarySearchFunc(list, p.Name, func(old device.Parameter, name string) int { return strings.Compare(old.Name, name) })
+	at, found := slices.BinarySearchFunc(list, p.Name, func(old device.Parameter, name string) int {
+		return strings.Compare(old.Name, name)
+	})
 	rest := list[at:]
 	if found {
 		rest = rest[1:]

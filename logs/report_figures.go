@@ -82,7 +82,7 @@ type plotter struct {
 	status                  view.Status
 	flight                  view.Flight
 	setpoint                view.Setpoint
-	sought                  string // the target's kind
+	sought                  view.TargetKind // the target's kind
 	held, lighting, perched bool
 	reaching                bool // the arm follows a torch
 	alarms                  int
@@ -208,7 +208,7 @@ func (p *plotter) takeTorch(at time.Duration, t view.Torch) {
 		return
 	}
 	p.mark("lighting", t.Lighting && !p.lighting)
-	p.lighting, p.reaching = t.Lighting, t.Arm == "tracking"
+	p.lighting, p.reaching = t.Lighting, t.Arm == view.ArmTracking
 	if t.Lighting && t.Seen {
 		p.tip.add(at, centimetres*t.TipErrorM, centimetres*view.TipBandM)
 	}

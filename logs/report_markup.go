@@ -225,7 +225,9 @@ func (m markup) plot(plot chart.Plot) {
 
 func (m markup) setUp(r *report) {
 	sources := map[TimeSource]string{
-		GNSSTime: "from GNSS", ComputerTime: "by the computer's clock", NoTime: "unknown: the clock was not set, and there was no GNSS time",
+		GNSSTime:     "from GNSS",
+		ComputerTime: "by the computer's clock",
+		NoTime:       "unknown: the clock was not set, and there was no GNSS time",
 	}
 	m.line(`<section><h2>Set-up</h2><dl>`)
 	m.fact("Date", sources[r.TimeSource])

@@ -7,9 +7,11 @@ import (
 
 // The streams of lists, and which changes are written at once. Others wait for the period.
 var (
-	Alarms   = newListStream("alarms", slowPeriod, func(a, b view.Alarm) bool { return a.Cause != b.Cause })
-	Checks   = newListStream("checks", detailPeriod, func(a, b view.Check) bool { return a.Name != b.Name || a.OK != b.OK })
-	Links    = newListStream("links", slowPeriod, func(a, b view.Link) bool { return a.Name != b.Name || (a.Fault == "") != (b.Fault == "") })
+	Alarms = newListStream("alarms", slowPeriod, func(a, b view.Alarm) bool { return a.Cause != b.Cause })
+	Checks = newListStream("checks", detailPeriod, func(a, b view.Check) bool { return a.Name != b.Name || a.OK != b.OK })
+	Links  = newListStream("links", slowPeriod, func(a, b view.Link) bool {
+		return a.Name != b.Name || (a.Fault == "") != (b.Fault == "")
+	})
 	Joints   = newListStream("joints", slowPeriod, func(a, b view.Joint) bool { return a.Name != b.Name })
 	Phases   = newListStream[view.Phase]("phases", 0, nil)
 	Tunables = newListStream[view.Tunable]("tunables", 0, nil)

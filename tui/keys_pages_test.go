@@ -91,7 +91,8 @@ func TestMessagesFilter(t *testing.T) {
 		o.show(fake.Busy())
 		for _, step := range [][3]string{{"6 f", "wind is rising", "first try"}, {"f f / M a r k", "first try", "wind"}, {"esc", "wind", "/Mark"}} {
 			o.press(step[0])
-			if o.sees(step[1]); strings.Contains(o.screen(), step[2]) {
+			o.sees(step[1])
+			if strings.Contains(o.screen(), step[2]) {
 				o.Errorf("after %s:\n%s", step[0], o.screen())
 			}
 		}

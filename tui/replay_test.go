@@ -306,7 +306,8 @@ func BenchmarkSeekInAnHour(b *testing.B) {
 		m.Update(tea.KeyPressMsg{Code: tea.KeyLeft})
 		m.archive.seek.worker.Wait()
 		m.Update(decided{})
-		if worst = max(worst, time.Since(began)); player.shown.at != player.at {
+		worst = max(worst, time.Since(began))
+		if player.shown.at != player.at {
 			b.Fatalf("at %v, not %v", player.shown.at, player.at)
 		}
 	}

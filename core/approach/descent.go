@@ -251,7 +251,7 @@ func (d *Descent) Rise(t *task.Tick) (free bool) {
 }
 
 // Show describes the target for the console.
-func (d *Descent) Show(t *task.Tick, kind string) view.Target {
+func (d *Descent) Show(t *task.Tick, kind view.TargetKind) view.Target {
 	shown := view.Target{Kind: kind, Attempt: d.Attempt}
 	if alignment, seen := d.Alignment(t); seen && d.sight != nil {
 		age, _ := d.estimate.Age(t.Now)

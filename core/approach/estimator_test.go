@@ -79,7 +79,8 @@ func TestLateImagesAndNavigationErrorLeaveTheEstimateAlone(t *testing.T) {
 func TestOneWildFixNeitherStartsNorMovesATrack(t *testing.T) {
 	s := newSway(0)
 	s.run(0.2, false)
-	if s.see(geom.V(0.5, 0, 0)); s.estimator.Locked(s.now) {
+	s.see(geom.V(0.5, 0, 0))
+	if s.estimator.Locked(s.now) {
 		t.Fatal("locked on one fix")
 	}
 	s.run(3, true)
@@ -88,7 +89,8 @@ func TestOneWildFixNeitherStartsNorMovesATrack(t *testing.T) {
 	if worst := s.run(0.1, false); worst > 0.01 || !s.estimator.Locked(s.now) {
 		t.Errorf("after a wild fix the error is %.3f m, locked = %v", worst, s.estimator.Locked(s.now))
 	}
-	if s.run(0.7, false); s.estimator.Locked(s.now) {
+	s.run(0.7, false)
+	if s.estimator.Locked(s.now) {
 		t.Error("still locked 0.8 s after the last image")
 	}
 }
@@ -98,7 +100,8 @@ func TestAShockLosesNeitherTheTrackNorTrustInTheAccelerometer(t *testing.T) {
 	s.run(3, true)
 	s.shock = geom.V(20, 0, -60)
 	for range 30 {
-		if s.run(0.03, true); !s.estimator.Locked(s.now) || s.navigator.State.SmoothingS > 0 {
+		s.run(0.03, true)
+		if !s.estimator.Locked(s.now) || s.navigator.State.SmoothingS > 0 {
 			t.Fatalf("at %v: locked = %v, smoothing %.2f s", s.now, s.estimator.Locked(s.now), s.navigator.State.SmoothingS)
 		}
 	}

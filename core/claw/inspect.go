@@ -25,7 +25,7 @@ func (p *Payload) Check(_ *task.Tick, phases []mission.Phase) []view.Check {
 	if phase, found := firstOnFoot(phases); found && p.perched {
 		return []view.Check{{
 			Name: "claws", Detail: "on a perch, from which " + phase.Name + " would drop the vehicle",
-			Fix: "Take the vehicle down, or select a mission that flies.",
+			Fix: "take the vehicle down, or select a mission that flies",
 		}}
 	}
 	if !p.vehicle.Claw.Actuator {
@@ -49,7 +49,7 @@ func firstOnFoot(phases []mission.Phase) (_ mission.Phase, found bool) {
 
 // checkMode asks whether the sensed mode suits the phases up to the next switch.
 func (p *Payload) checkMode(phases []mission.Phase) view.Check {
-	check := view.Check{Name: "claws", OK: true, Detail: p.mode.String(), Fix: "Add a switch-claws step before it."}
+	check := view.Check{Name: "claws", OK: true, Detail: p.mode.String(), Fix: "add a switch-claws step before it"}
 	for _, phase := range phases {
 		if phase.Kind == mission.SwitchClaws {
 			break

@@ -110,7 +110,7 @@ func (c *carrier) trouble() string {
 
 // check is the pre-flight check of a mission with a hand-over. The carrier may take off later.
 func (c *carrier) check(t *task.Tick) view.Check {
-	check := view.Check{Name: "hand-over", Fix: "Switch the carrier on, wait for both fixes, and check carrier.link and carrier.system_id."}
+	check := view.Check{Name: "hand-over", Fix: "switch the carrier on, wait for both fixes, and check carrier.link and carrier.system_id"}
 	switch fault := t.Readings.Carrier.Fault; {
 	case c.settings.Link == "":
 		check.Detail = "needs a carrier; set carrier.link"

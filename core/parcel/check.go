@@ -27,8 +27,8 @@ func (p *Payload) checkJaws(phases []mission.Phase) view.Check {
 		return phase.Kind == mission.Grasp || phase.Kind == mission.Release
 	})
 	check := view.Check{
-		Name: "jaws", Detail: g.State(),
-		Fix: "Take any parcel out with open-jaws, and check the gripper board and its potentiometer.",
+		Name: "jaws", Detail: string(g.State()),
+		Fix: "take any parcel out with open-jaws, and check the gripper board and its potentiometer",
 	}
 	switch {
 	case !g.Fresh:

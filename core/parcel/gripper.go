@@ -9,6 +9,7 @@ import (
 	"falconer/core/parcel/mpc"
 	"falconer/core/profile"
 	"falconer/core/task"
+	"falconer/core/view"
 )
 
 // Grip is what the jaws have met.
@@ -184,17 +185,21 @@ func (g *Gripper) Command() float64 {
 	return input
 }
 
-// State is a word for the console.
-func (g *Gripper) State() string {
+// State is what an operator is shown.
+func (g *Gripper) State() view.JawState {
 	switch {
-	case g.Grip != Free && (g.Grip == Jammed || g.drive >= 0):
-		return string(g.Grip)
-	case g.drive > 0:
-		return "closing"
+	case g.Grip == Jammed:
+		return view.JawsJammed
 	case g.drive < 0:
-		return "opening"
+		return view.JawsOpening
+	case g.Grip == Holding:
+		return view.JawsHolding
+	case g.Grip == Empty:
+		return view.JawsEmpty
+	case g.drive > 0:
+		return view.JawsClosing
 	case g.Open():
-		return "open"
+		return view.JawsOpen
 	}
-	return "stopped"
+	return view.JawsStopped
 }

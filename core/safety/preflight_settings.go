@@ -128,9 +128,11 @@ func px4Fence(s settings, vehicle *profile.Profile) (detail, fix string) {
 	case action <= warns:
 		return fmt.Sprintf("GF_ACTION is %g: a breach stops nothing", action), "set GF_ACTION to 2 (hold)" + orWithoutFence
 	case radius <= 0:
-		return "GF_MAX_HOR_DIST is 0: there is no limit", fmt.Sprintf("set GF_MAX_HOR_DIST to %g%s", beyond(vehicle.Fence.RadiusM), orWithoutFence)
+		return "GF_MAX_HOR_DIST is 0: there is no limit",
+			fmt.Sprintf("set GF_MAX_HOR_DIST to %g%s", beyond(vehicle.Fence.RadiusM), orWithoutFence)
 	default:
-		return "GF_MAX_VER_DIST is 0: there is no ceiling", fmt.Sprintf("set GF_MAX_VER_DIST to %g%s", beyond(vehicle.Fence.CeilingM), orWithoutFence)
+		return "GF_MAX_VER_DIST is 0: there is no ceiling",
+			fmt.Sprintf("set GF_MAX_VER_DIST to %g%s", beyond(vehicle.Fence.CeilingM), orWithoutFence)
 	}
 }
 

@@ -171,11 +171,7 @@ func (s Situation) preflight() error {
 	if s.Failed == nil {
 		return nil
 	}
-	refusal := fmt.Sprintf("pre-flight: %s: %s", s.Failed.Name, s.Failed.Detail)
-	if s.Failed.Fix != "" {
-		refusal += "; " + s.Failed.Fix
-	}
-	return errors.New(refusal)
+	return fmt.Errorf("pre-flight: %s", s.Failed)
 }
 
 func refuse(when bool, reason string) error {

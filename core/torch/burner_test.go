@@ -37,7 +37,8 @@ func (b *gasBench) run(seconds float64, aligned bool) (open float64) {
 	const dt = 0.01
 	at := b.now
 	for range int(seconds / dt) {
-		if b.now += 10 * time.Millisecond; !b.silent {
+		b.now += 10 * time.Millisecond
+		if !b.silent {
 			at = b.now
 		}
 		b.reading.Valve = b.last.Valve && !b.deaf
@@ -45,7 +46,8 @@ func (b *gasBench) run(seconds float64, aligned bool) (open float64) {
 		if aligned {
 			b.Feed(false)
 		}
-		if b.last = b.Command(dt); b.last.Valve {
+		b.last = b.Command(dt)
+		if b.last.Valve {
 			open += dt
 		}
 	}
@@ -56,7 +58,8 @@ func (b *gasBench) light(t *testing.T) {
 	t.Helper()
 	b.Begin()
 	b.reading.Flame = 700
-	if b.run(1, true); !b.Burning() {
+	b.run(1, true)
+	if !b.Burning() {
 		t.Fatal("the torch did not light")
 	}
 }
@@ -111,10 +114,12 @@ func TestAFlameThatOutlivesItsGasRaisesAnAlarm(t *testing.T) {
 	b := newGasBench(t)
 	b.light(t)
 	b.Close()
-	if b.run(3, false); b.Stuck() {
+	b.run(3, false)
+	if b.Stuck() {
 		t.Fatal("a cooling thermocouple counts as a stuck valve")
 	}
-	if b.run(4, false); !b.Stuck() || !strings.Contains(b.alarms, "still burns") {
+	b.run(4, false)
+	if !b.Stuck() || !strings.Contains(b.alarms, "still burns") {
 		t.Errorf("stuck = %v, alarms %q", b.Stuck(), b.alarms)
 	}
 }
@@ -128,7 +133,8 @@ func TestTheHeaterKeepsTheCabinAboveFiveDegrees(t *testing.T) {
 		if b.last.Heater {
 			b.reading.Cabin += 0.3
 		}
-		if lowest = min(lowest, b.reading.Cabin); second > 100 {
+		lowest = min(lowest, b.reading.Cabin)
+		if second > 100 {
 			highest = max(highest, b.reading.Cabin)
 		}
 	}

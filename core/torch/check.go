@@ -15,7 +15,7 @@ func (p *Payload) Check(t *task.Tick, phases []mission.Phase) []view.Check {
 }
 
 func (p *Payload) checkCabin(t *task.Tick) view.Check {
-	check := view.Check{Name: "cabin", Detail: "no reading", Fix: "Warm the cabin, or wait for its heater."}
+	check := view.Check{Name: "cabin", Detail: "no reading", Fix: "warm the cabin, or wait for its heater"}
 	if board := t.Readings.Torch; board.Fresh(t.Now, task.StaleAfter) {
 		cabin, least := board.Value.Cabin, p.vehicle.Torch.MinCabinC
 		check.OK, check.Detail = cabin >= least, fmt.Sprintf("%.1f °C, at least %g °C", cabin, least)
@@ -24,7 +24,7 @@ func (p *Payload) checkCabin(t *task.Tick) view.Check {
 }
 
 func (p *Payload) checkFlame(t *task.Tick, phases []mission.Phase) view.Check {
-	check := view.Check{Name: "flame", Fix: "Close the gas at the bottle, then check the valves and the thermocouple."}
+	check := view.Check{Name: "flame", Fix: "close the gas at the bottle, then check the valves and the thermocouple"}
 	needsGas := func(phase mission.Phase) bool { return phase.Kind.NeedsGas() }
 	switch board := t.Readings.Torch; {
 	case !board.Fresh(t.Now, task.StaleAfter):
@@ -34,7 +34,7 @@ func (p *Payload) checkFlame(t *task.Tick, phases []mission.Phase) view.Check {
 	case p.burner.Lit:
 		check.Detail = "the torch is burning"
 	case p.burner.Leaking && slices.ContainsFunc(phases, needsGas):
-		check.Detail, check.Fix = valveLeaks, "Replace the valve, then restart the station."
+		check.Detail, check.Fix = valveLeaks, "replace the valve, then restart the station"
 	default:
 		check.OK, check.Detail = true, "out"
 	}
@@ -42,7 +42,7 @@ func (p *Payload) checkFlame(t *task.Tick, phases []mission.Phase) view.Check {
 }
 
 func (p *Payload) checkJoints() view.Check {
-	check := view.Check{Name: "joints", Fix: "Check the servos' power and cable, and arm.zero_count."}
+	check := view.Check{Name: "joints", Fix: "check the servos' power and cable, and arm.zero_count"}
 	switch {
 	case !p.limb.fresh:
 		check.Detail = "no reading, or a servo reports a fault"

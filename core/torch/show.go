@@ -55,16 +55,16 @@ func (p *Payload) showTarget(t *task.Tick, shown *view.Torch, tip geom.Vec3) vie
 	}
 }
 
-func (p *Payload) armState() string {
+func (p *Payload) armState() view.ArmState {
 	switch {
 	case p.tracking():
-		return "tracking"
+		return view.ArmTracking
 	case p.limb.stowed():
-		return "stowed"
+		return view.ArmStowed
 	case p.limb.working:
-		return "ready"
+		return view.ArmReady
 	case p.limb.rates == arm.Joints{}:
-		return "stopped"
+		return view.ArmStopped
 	}
-	return "moving"
+	return view.ArmMoving
 }

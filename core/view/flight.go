@@ -28,14 +28,17 @@ type Autopilot struct {
 	Version    string     `json:"version"`
 	Fix        device.Fix `json:"fix"` // empty when unknown
 	Satellites int        `json:"satellites"`
-	Radio      string     `json:"radio"`       // empty when unknown
+	Radio      Radio      `json:"radio"`       // empty when unknown
 	UnixS      float64    `json:"gnss_unix_s"` // the true time of this snapshot; zero when unknown
 }
 
-// Whether the autopilot hears the pilot's radio.
+// Radio is whether the autopilot hears the pilot's.
+type Radio string
+
+// The states of the radio.
 const (
-	RadioHeard = "heard"
-	RadioLost  = "lost"
+	RadioHeard Radio = "heard"
+	RadioLost  Radio = "lost"
 )
 
 // Setpoint is what the autopilot was sent.
@@ -54,22 +57,25 @@ type Setpoint struct {
 // Target is the parcel, torch or perch, from the part of the vehicle that must
 // meet it, along the vehicle's heading.
 type Target struct {
-	Kind       string  `json:"kind"` // parcel, torch or perch; empty when none is sought
-	Seen       bool    `json:"seen"`
-	AgeS       float64 `json:"age_s"`
-	Markers    int     `json:"markers"`
-	ForwardM   float64 `json:"forward_m"`
-	RightM     float64 `json:"right_m"`
-	UpM        float64 `json:"up_m"`
-	HeadingDeg float64 `json:"heading_deg"` // from the vehicle's
-	Attempt    int     `json:"attempt"`
+	Kind       TargetKind `json:"kind"` // empty when none is sought
+	Seen       bool       `json:"seen"`
+	AgeS       float64    `json:"age_s"`
+	Markers    int        `json:"markers"`
+	ForwardM   float64    `json:"forward_m"`
+	RightM     float64    `json:"right_m"`
+	UpM        float64    `json:"up_m"`
+	HeadingDeg float64    `json:"heading_deg"` // from the vehicle's
+	Attempt    int        `json:"attempt"`
 }
 
-// The kinds of [Target].
+// TargetKind is what is sought.
+type TargetKind string
+
+// The kinds of target.
 const (
-	TargetParcel = "parcel"
-	TargetTorch  = "torch"
-	TargetPerch  = "perch"
+	TargetParcel TargetKind = "parcel"
+	TargetTorch  TargetKind = "torch"
+	TargetPerch  TargetKind = "perch"
 )
 
 // Map is what surrounds the vehicle. Places are from the arming point.

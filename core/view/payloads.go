@@ -2,52 +2,78 @@ package view
 
 // Gripper is the jaws and their motor.
 type Gripper struct {
-	Absent     bool    `json:"absent"` // the board has never reported
-	Stale      bool    `json:"stale"`
-	State      string  `json:"state"` // open, closing, opening, stopped, holding, empty or jammed
-	AngleDeg   float64 `json:"angle_deg"`
-	ContactDeg float64 `json:"contact_deg"`
-	MaxDeg     float64 `json:"max_deg"`
-	GapM       float64 `json:"gap_m"`
-	OpenGapM   float64 `json:"open_gap_m"`
-	ParcelM    float64 `json:"parcel_width_m"`
-	CurrentA   float64 `json:"current_a"`
-	ThresholdA float64 `json:"threshold_a"`
-	Drive      float64 `json:"drive_ratio"`
-	Held       bool    `json:"held"`
+	Absent     bool     `json:"absent"` // the board has never reported
+	Stale      bool     `json:"stale"`
+	State      JawState `json:"state"`
+	AngleDeg   float64  `json:"angle_deg"`
+	ContactDeg float64  `json:"contact_deg"`
+	MaxDeg     float64  `json:"max_deg"`
+	GapM       float64  `json:"gap_m"`
+	OpenGapM   float64  `json:"open_gap_m"`
+	ParcelM    float64  `json:"parcel_width_m"`
+	CurrentA   float64  `json:"current_a"`
+	ThresholdA float64  `json:"threshold_a"`
+	Drive      float64  `json:"drive_ratio"`
+	Held       bool     `json:"held"`
 }
+
+// JawState is what the jaws are doing, or what they have met.
+type JawState string
+
+// The states of the jaws.
+const (
+	JawsOpen    JawState = "open"
+	JawsClosing JawState = "closing"
+	JawsOpening JawState = "opening"
+	JawsStopped JawState = "stopped"
+	JawsHolding JawState = "holding"
+	JawsEmpty   JawState = "empty"
+	JawsJammed  JawState = "jammed"
+)
 
 // Torch is the arm, the flame and the gas. Places are from the airframe's
 // centre, in its own axes.
 type Torch struct {
-	Absent         bool    `json:"absent"` // the board or the servos have never reported
-	Stale          bool    `json:"stale"`
-	Arm            string  `json:"arm"` // stowed, moving, ready or tracking
-	RollDeg        float64 `json:"shoulder_roll_deg"`
-	ShoulderDeg    float64 `json:"shoulder_pitch_deg"`
-	ElbowDeg       float64 `json:"elbow_deg"`
-	TipForwardM    float64 `json:"tip_forward_m"`
-	TipRightM      float64 `json:"tip_right_m"`
-	TipUpM         float64 `json:"tip_up_m"`
-	Seen           bool    `json:"target_seen"` // the target's fields and TipErrorM hold
-	TargetForwardM float64 `json:"target_forward_m"`
-	TargetRightM   float64 `json:"target_right_m"`
-	TargetUpM      float64 `json:"target_up_m"`
-	TargetYawDeg   float64 `json:"target_yaw_deg"`
-	TipErrorM      float64 `json:"tip_error_m"` // on the worst axis
-	Markers        int     `json:"markers"`
-	MarkerAgeS     float64 `json:"marker_age_s"`
-	FlameC         float64 `json:"flame_c"`
-	Lit            bool    `json:"lit"`
-	Valve          bool    `json:"valve_open"`
-	Latched        bool    `json:"gas_latched"`
-	Lighting       bool    `json:"lighting"`
-	CountdownS     float64 `json:"countdown_s"` // of the lighting, or else of the burn
-	CabinC         float64 `json:"cabin_c"`
-	Heater         bool    `json:"heater_on"`
+	Absent         bool     `json:"absent"` // the board or the servos have never reported
+	Stale          bool     `json:"stale"`
+	Arm            ArmState `json:"arm"`
+	RollDeg        float64  `json:"shoulder_roll_deg"`
+	ShoulderDeg    float64  `json:"shoulder_pitch_deg"`
+	ElbowDeg       float64  `json:"elbow_deg"`
+	TipForwardM    float64  `json:"tip_forward_m"`
+	TipRightM      float64  `json:"tip_right_m"`
+	TipUpM         float64  `json:"tip_up_m"`
+	Seen           bool     `json:"target_seen"` // the target's fields and TipErrorM hold
+	TargetForwardM float64  `json:"target_forward_m"`
+	TargetRightM   float64  `json:"target_right_m"`
+	TargetUpM      float64  `json:"target_up_m"`
+	TargetYawDeg   float64  `json:"target_yaw_deg"`
+	TipErrorM      float64  `json:"tip_error_m"` // on the worst axis
+	Markers        int      `json:"markers"`
+	MarkerAgeS     float64  `json:"marker_age_s"`
+	FlameC         float64  `json:"flame_c"`
+	Lit            bool     `json:"lit"`
+	Valve          bool     `json:"valve_open"`
+	Latched        bool     `json:"gas_latched"`
+	Lighting       bool     `json:"lighting"`
+	CountdownS     float64  `json:"countdown_s"` // of the lighting, or else of the burn
+	CabinC         float64  `json:"cabin_c"`
+	Heater         bool     `json:"heater_on"`
 
 	Shape ArmShape `json:"shape" log:"-"`
 }
+
+// ArmState is what the arm is doing.
+type ArmState string
+
+// The states of the arm.
+const (
+	ArmStowed   ArmState = "stowed"
+	ArmMoving   ArmState = "moving"
+	ArmStopped  ArmState = "stopped"
+	ArmReady    ArmState = "ready"
+	ArmTracking ArmState = "tracking"
+)
 
 // TipBandM is the tip error within which the torch lights.
 const TipBandM = 0.02

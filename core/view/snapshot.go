@@ -108,7 +108,15 @@ type Check struct {
 	Name   string `json:"name"`
 	OK     bool   `json:"ok"`
 	Detail string `json:"detail"`
-	Fix    string `json:"fix"` // what to do about a failed one
+	Fix    string `json:"fix"` // what to do about a failed one, as a clause
+}
+
+// String gives the finding with its remedy, on one line.
+func (c Check) String() string {
+	if c.Fix == "" {
+		return c.Name + ": " + c.Detail
+	}
+	return c.Name + ": " + c.Detail + "; " + c.Fix
 }
 
 // Link is one device's connection.

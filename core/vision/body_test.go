@@ -46,7 +46,8 @@ func (d dice) boxScene(lean geom.Mat3, farthest float64, least, most int, wanted
 		s.truth.Position = parcelLens.Ray(d.pixel(parcelLens)).Scale(d.between(0.19, farthest))
 		s.seen = slices.DeleteFunc(d.sight(s.truth), func(s sighting) bool { return !wanted(s.square.Face) })
 		d.shuffle(s.seen)
-		if s.seen = s.seen[:min(most, len(s.seen))]; len(s.seen) >= least {
+		s.seen = s.seen[:min(most, len(s.seen))]
+		if len(s.seen) >= least {
 			return s
 		}
 	}
@@ -129,7 +130,8 @@ func TestBodyFindsALevelBox(t *testing.T) {
 				lost++
 				continue
 			}
-			if a.add(fix, s.truth); s.wrong(fix) {
+			a.add(fix, s.truth)
+			if s.wrong(fix) {
 				wrong++
 			}
 		}

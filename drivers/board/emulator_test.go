@@ -132,7 +132,8 @@ func (u *uno) expectHigh(when string, among []int, wanted ...int) {
 func (u *uno) timeUntilLow(number int) time.Duration {
 	u.Helper()
 	for elapsed := time.Duration(0); elapsed < 5*time.Second; elapsed += reportPeriod {
-		if u.run(reportPeriod); u.pins[number].high < 1 {
+		u.run(reportPeriod)
+		if u.pins[number].high < 1 {
 			return elapsed + time.Duration(u.pins[number].high*float64(reportPeriod))
 		}
 	}

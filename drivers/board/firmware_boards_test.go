@@ -96,7 +96,8 @@ func gripperStallsLikeItsEndpoint(u *uno) {
 		{"plugged in again", -1, 0, 0, false, 50 * ms, -1},
 	} {
 		u.commands.JawDrive, twin.commands.JawDrive = part.drive, part.drive
-		if u.down, twin.downCut = intact, part.unplugged; part.unplugged {
+		u.down, twin.downCut = intact, part.unplugged
+		if part.unplugged {
 			u.down = severed
 		}
 		for range part.lasts / reportPeriod {
@@ -124,7 +125,8 @@ func gripperLetsContactBeSeen(u *uno) {
 
 	count, amperes := parcelCount+50, 0.0
 	for jaws.Grip == parcel.Free && u.now < 3*time.Second {
-		if amperes = 0; u.drive() > 0.5 && count > parcelCount {
+		amperes = 0
+		if u.drive() > 0.5 && count > parcelCount {
 			count, amperes = count-2, 0.15
 		} else if u.drive() > 0.5 {
 			amperes = 1.5
@@ -145,7 +147,8 @@ func gripperLetsContactBeSeen(u *uno) {
 func torchReports(u *uno) {
 	const conversion = 130 * ms
 	u.tell("analog 0 750")
-	if u.run(4 * conversion); !u.readings.Torch.Value.FlameFault || u.readings.Torch.Value.TargetLit {
+	u.run(4 * conversion)
+	if !u.readings.Torch.Value.FlameFault || u.readings.Torch.Value.TargetLit {
 		u.Errorf("with nothing connected: %+v", u.readings.Torch)
 	}
 	u.expectNear("the cabin", u.readings.Torch.Value.Cabin, 25, 0.6)
@@ -160,10 +163,12 @@ func torchReports(u *uno) {
 		u.tell("thermocouple 3E801900")
 		u.run(conversion)
 		u.tell("thermocouple %s", broken)
-		if u.run(conversion); u.readings.Torch.Value.FlameFault || u.readings.Torch.Value.Flame != 1000 {
+		u.run(conversion)
+		if u.readings.Torch.Value.FlameFault || u.readings.Torch.Value.Flame != 1000 {
 			u.Errorf("after one bad reading: %+v", u.readings.Torch)
 		}
-		if u.run(2 * conversion); !u.readings.Torch.Value.FlameFault {
+		u.run(2 * conversion)
+		if !u.readings.Torch.Value.FlameFault {
 			u.Errorf("%s is no fault", broken)
 		}
 	}
@@ -265,7 +270,8 @@ func legsSwitchTheClaws(u *uno) {
 	u.expectNear("a jammed stroke, in seconds,", u.timeUntilLow(toExtendedPin).Seconds(), 4, 0.05)
 
 	u.tell("input %d 0", extendedSwitchPin)
-	if u.run(30 * ms); u.readings.Legs.Value.Claws != device.ClawsHyperextended {
+	u.run(30 * ms)
+	if u.readings.Legs.Value.Claws != device.ClawsHyperextended {
 		u.Errorf("the claws are %s", u.readings.Legs.Value.Claws)
 	}
 }

@@ -121,7 +121,8 @@ func (m model) ignoresInvalidCommands(u *uno) {
 		frames = append(frames, new(frame.Writer).Encode(frame.Command, payload))
 	}
 	for i := range 60 {
-		if u.step(frames[i%len(frames)]); i > 25 {
+		u.step(frames[i%len(frames)])
+		if i > 25 {
 			u.expectHigh("with only invalid commands", m.outputs)
 		}
 	}
@@ -188,7 +189,8 @@ func (m model) recoversFromHang(u *uno) {
 	u.run(settleTime)
 	u.tell("hang")
 	after := u.timeUntilLow(m.driven[0])
-	if u.Logf("off %v after hanging", after); after > 70*ms {
+	u.Logf("off %v after hanging", after)
+	if after > 70*ms {
 		u.Error("the hardware watchdog is slow")
 	}
 	m.expectRestart(u)

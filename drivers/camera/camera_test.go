@@ -123,7 +123,8 @@ func FuzzImage(f *testing.F) {
 		d.Report(0, &readings)
 		for _, got := range readings.Frames {
 			again := frame.Open(encode(t, NewEncoder(got.Camera, false), -got.At, got.Markers, got.Blobs)).Payload
-			if again[5] = payload[5]; !bytes.Equal(again, payload) { // unknown flags are ignored
+			again[5] = payload[5]
+			if !bytes.Equal(again, payload) { // unknown flags are ignored
 				t.Errorf("% X encodes as % X", payload, again)
 			}
 		}

@@ -51,7 +51,8 @@ func newBench() *bench {
 func (b *bench) run(d time.Duration) {
 	for end := b.now + d; b.now < end; b.now += period {
 		var powered [3]bool
-		if b.rates, powered = b.bus.Goals(b.now); powered != [3]bool{true, true, true} {
+		b.rates, powered = b.bus.Goals(b.now)
+		if powered != [3]bool{true, true, true} {
 			b.limpTicks++
 		}
 		for i := range b.angles {
@@ -173,7 +174,8 @@ func TestALostAnswerDoesNotMoveAnArmWithAHardwareError(t *testing.T) {
 	b.run(time.Second)
 	b.answers = nil
 	for range 10 {
-		if b.run(period); b.rates != (arm.Joints{}) {
+		b.run(period)
+		if b.rates != (arm.Joints{}) {
 			t.Fatalf("rates %v", b.rates)
 		}
 	}
@@ -253,7 +255,8 @@ func TestRatesBeyondALimitKeepTheirDirection(t *testing.T) {
 		t.Errorf("rates %v", b.rates)
 	}
 	b.commands.ArmRates[1] = math.NaN()
-	if b.run(50 * time.Millisecond); b.rates != (arm.Joints{}) {
+	b.run(50 * time.Millisecond)
+	if b.rates != (arm.Joints{}) {
 		t.Errorf("rates %v for a command that is no number", b.rates)
 	}
 }

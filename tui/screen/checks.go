@@ -117,10 +117,10 @@ func (s State) fix() string {
 }
 
 func (s State) radio() string {
-	if s.Snapshot.Autopilot.Radio == "lost" {
+	if s.Snapshot.Autopilot.Radio == view.RadioLost {
 		return s.reported("LOST", layout.Alarm+layout.Strong)
 	}
-	return s.reported(s.Snapshot.Autopilot.Radio, layout.Normal)
+	return s.reported(string(s.Snapshot.Autopilot.Radio), layout.Normal)
 }
 
 func (s State) linksPanel() layout.Panel {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"falconer/core/device"
 	"falconer/tui/drawing"
 	"falconer/tui/layout"
 )
@@ -14,7 +15,7 @@ import (
 const clawBriefWidth, clawFullWidth = 22, 30
 
 // The claw modes that have their own drawing.
-const perched, hyperextended = "perched", "hyperextended"
+const perched, hyperextended = string(device.ClawsPerched), string(device.ClawsHyperextended)
 
 // clawQuality returns the quality of the grip's figures and of the legs'. The
 // first come from the station's model and the second from the leg board.

@@ -37,12 +37,12 @@ func (s State) jawState() string {
 	switch gripper := s.Snapshot.Gripper; {
 	case gripper.Stale:
 		return stale.note()
-	case gripper.State == "jammed" || gripper.State == "empty":
-		return layout.Alarm.Bold(gripper.State)
+	case gripper.State == view.JawsJammed || gripper.State == view.JawsEmpty:
+		return layout.Alarm.Bold(string(gripper.State))
 	case gripper.Held:
-		return layout.Good.Bold(gripper.State)
+		return layout.Good.Bold(string(gripper.State))
 	default:
-		return layout.Accent.Bold(gripper.State)
+		return layout.Accent.Bold(string(gripper.State))
 	}
 }
 

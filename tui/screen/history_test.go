@@ -23,7 +23,8 @@ func changedCells(page Page, edit func(*view.Snapshot)) float64 {
 		s.Snapshot = fake.Lab()
 		s.Snapshot.TimeS = float64(step) / 10
 		edit(s.Snapshot)
-		if s.History.Record(s.Snapshot); step < warmUp-1 {
+		s.History.Record(s.Snapshot)
+		if step < warmUp-1 {
 			continue
 		}
 		now := []rune(text(s))
@@ -68,7 +69,8 @@ func TestAPlotChangesOnlyAtItsPen(t *testing.T) {
 				columns[i%width] = true
 			}
 		}
-		if before, moved = now, moved+len(columns); len(columns) > mostColumns {
+		before, moved = now, moved+len(columns)
+		if len(columns) > mostColumns {
 			t.Fatalf("step %d changes the columns %v", step, columns)
 		}
 	}
@@ -101,7 +103,8 @@ func TestHistoryKeepsSurgesAndLeavesGaps(t *testing.T) {
 		t.Errorf("the surge is %v, and the time unseen %v", surge, unseen)
 	}
 	snap.TimeS, snap.Gripper.Stale = 9.5, true
-	if h.Record(snap); h.sweep[slotAt(9.5)][jawCurrent].known {
+	h.Record(snap)
+	if h.sweep[slotAt(9.5)][jawCurrent].known {
 		t.Error("a stale reading is plotted")
 	}
 }

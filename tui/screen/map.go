@@ -128,7 +128,7 @@ func (s State) legendRows(width, _ int) []string {
 	rows := []string{
 		row("@", "height", q.number("%.1f m", snap.Flight.HeightM)),
 		row("H", "home", q.number("%.1f m", fromHome)),
-		row("T", cmp.Or(snap.Target.Kind, "target"),
+		row("T", cmp.Or(string(snap.Target.Kind), "target"),
 			qualityOf(snap.Target.Seen, s.Silence > 0).number("%.2f m", math.Hypot(snap.Target.ForwardM, snap.Target.RightM))),
 	}
 	if carrier := snap.Carrier; carrier != nil {

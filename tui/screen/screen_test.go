@@ -40,7 +40,8 @@ func hostile() State {
 	bad := "\x1b[2J\x1b]0;title\a\r\n\t\u009b\u202e\xff日本語é" + strings.Repeat("長い words ", 30)
 	s := fake.Busy()
 	s.Vehicle, s.Mission, s.Run, s.Commander, s.Detail, s.Phase, s.Variant = bad, bad, bad, bad, bad, bad, bad
-	s.Flight.Mode, s.Flight.Firmware, s.Gripper.State, s.Torch.Arm, s.Claw.Mode, s.Target.Kind = bad, bad, bad, bad, bad, bad
+	s.Flight.Mode, s.Flight.Firmware, s.Claw.Mode = bad, bad, bad
+	s.Gripper.State, s.Torch.Arm, s.Target.Kind = view.JawState(bad), view.ArmState(bad), view.TargetKind(bad)
 	s.CommanderID, s.Dropped, s.PhaseIndex = 1, math.MaxUint64, 99
 	s.Phases[0].Name, s.Points[0].Name = bad, bad
 	s.Checks[0], s.Links[0] = view.Check{Name: bad, Detail: bad}, view.Link{Name: bad, Fault: bad}
@@ -107,7 +108,8 @@ func TestAlarmAndPhaseOutlastEverythingElse(t *testing.T) {
 		s.Snapshot.Alarms = []view.Alarm{{Text: "battery low"}, {Text: "fence"}}
 		for _, s.Width = range []int{28, 40, 80, 130} {
 			for s.Height = 1; s.Height <= 26; s.Height++ {
-				if shows(t, s, "ALARM  battery low"); s.Height > 1 {
+				shows(t, s, "ALARM  battery low")
+				if s.Height > 1 {
 					shows(t, s, "▶ make-fire")
 				}
 			}
@@ -134,7 +136,8 @@ func TestANarrowWindowHasOneColumn(t *testing.T) {
 	for _, page := range Pages() {
 		for _, size := range [][2]int{{40, 60}, {79, 60}, {120, 23}} {
 			s := flown().Opened(page)
-			if s.Width, s.Height = size[0], size[1]; strings.ContainsAny(text(s), "┬┴┼") {
+			s.Width, s.Height = size[0], size[1]
+			if strings.ContainsAny(text(s), "┬┴┼") {
 				t.Errorf("panels stand side by side in\n%s", text(s))
 			}
 		}
@@ -241,7 +244,8 @@ func TestTheActionLineOffersOnlyTheKeyThatComesNext(t *testing.T) {
 		{complete, "COMPLETE  Next  e  Export the run. a starts again", "l land"},
 	} {
 		s := standard(c.snapshot, Overview)
-		if shows(t, s, c.want); strings.Contains(text(s), c.avoid) {
+		shows(t, s, c.want)
+		if strings.Contains(text(s), c.avoid) {
 			t.Errorf("%q shows in\n%s", c.avoid, text(s))
 		}
 	}
@@ -285,7 +289,8 @@ func TestRepeatsDoNotSweepTheOverviewsMessagesAway(t *testing.T) {
 		s.Snapshot.Messages = append(s.Snapshot.Messages, view.Message{From: "pilot", Text: "next refused"})
 	}
 	shows(t, s, "mark: first try", "next refused (×9)")
-	if s.Page = Messages; strings.Count(text(s), "next refused") != 9 {
+	s.Page = Messages
+	if strings.Count(text(s), "next refused") != 9 {
 		t.Error(text(s))
 	}
 }

@@ -18,8 +18,11 @@ func (s State) shown() *view.Snapshot {
 	}
 	silent := s.Silence > 0
 	plain(&snap.Vehicle, &snap.Variant, &snap.Mission, &snap.Phase, &snap.Detail, &snap.Prompt, &snap.Outcome,
-		&snap.Run, &snap.Commander, &snap.Flight.Mode, &snap.Flight.Firmware, &snap.Target.Kind,
-		&snap.Autopilot.Version, &snap.Autopilot.Radio, (*string)(&snap.Autopilot.Fix), (*string)(&snap.Next))
+		&snap.Run, &snap.Commander, &snap.Flight.Mode, &snap.Flight.Firmware, &snap.Autopilot.Version)
+	plain(&snap.Target.Kind)
+	plain(&snap.Autopilot.Radio)
+	plain(&snap.Autopilot.Fix)
+	plain(&snap.Next)
 	snap.Phases = edited(snap.Phases, func(p *view.Phase) { plain(&p.Name, &p.Hazard) })
 	snap.Checks = edited(snap.Checks, func(c *view.Check) { plain(&c.Name, &c.Detail, &c.Fix) })
 	snap.Links = edited(snap.Links, func(l *view.Link) { plain(&l.Name, &l.Fault) })
@@ -64,9 +67,9 @@ func copied[T any](original *T) *T {
 	return &duplicate
 }
 
-func plain(texts ...*string) {
+func plain[T ~string](texts ...*T) {
 	for _, text := range texts {
-		*text = view.Plain(*text)
+		*text = T(view.Plain(string(*text)))
 	}
 }
 

@@ -23,7 +23,7 @@ func (s State) torchNote() string {
 	if s.Snapshot.Torch.Stale {
 		return stale.note()
 	}
-	return layout.Accent.Paint(s.Snapshot.Torch.Arm)
+	return layout.Accent.Paint(string(s.Snapshot.Torch.Arm))
 }
 
 func (s State) torchPanel() layout.Panel {
@@ -45,7 +45,8 @@ func (s State) torchPage() []layout.Band {
 	readings.Note = s.torchNote()
 	arm := layout.Panel{Title: "Arm and workspace", Note: "from the side", Share: max(s.Width-1-readings.Share, 1)}
 	arm.Draw = func(width, height int) []string { return own.picture(width, height, s.drawArm) }
-	miss := s.plotPanel("Tip error", s.tipError(), plot{signal: tipError, format: "%.0f", most: 5, limit: view.TipBandM * 100, clipped: true})
+	miss := s.plotPanel("Tip error", s.tipError(),
+		plot{signal: tipError, format: "%.0f", most: 5, limit: view.TipBandM * 100, clipped: true})
 	flame := s.plotPanel("Flame", s.flame(), plot{signal: flameHeat, format: "%.0f", most: 800})
 	if s.narrow() {
 		return s.column(s.fitted(readings), band(plotRows, miss), band(plotRows, flame), band(pictureRows, arm))

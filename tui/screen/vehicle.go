@@ -62,7 +62,7 @@ func (s State) vehicleSummary(width int) []string {
 }
 
 func (s State) targetPanel() layout.Panel {
-	return layout.Panel{Title: "Target", Note: s.Snapshot.Target.Kind, Share: 19, Draw: s.targetRows}
+	return layout.Panel{Title: "Target", Note: string(s.Snapshot.Target.Kind), Share: 19, Draw: s.targetRows}
 }
 
 func (s State) targetRows(width, _ int) []string {

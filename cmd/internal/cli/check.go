@@ -115,8 +115,7 @@ func writePlan(out io.Writer, plan mission.Plan) {
 	total := 0.0
 	for i, phase := range plan.Phases {
 		at := phase.Site.Position
-		height := 0 - at.Z // -at.Z would print as -0.0 on the ground
-		fmt.Fprintf(out, "  %d\t%s\t%.1f\t%.1f\t%.1f\t%.1f\n", i+1, phase.Name, phase.Leg, at.X, at.Y, height)
+		fmt.Fprintf(out, "  %d\t%s\t%.1f\t%.1f\t%.1f\t%.1f\n", i+1, phase.Name, phase.Leg, at.X, at.Y, at.Up())
 		total += phase.Leg
 	}
 	fmt.Fprintf(out, "The legs add up to %.1f m.\n", total)

@@ -24,7 +24,8 @@ func checkCameras(out io.Writer, vehicle *profile.Profile) (failed []string) {
 			fmt.Fprintf(out, "%s will not start: %s\n", connection.Name, view.Plain(err.Error()))
 			failed = append(failed, string(connection.Name))
 		} else if settings.Captured() && settings.Calibration == "" {
-			fmt.Fprintf(out, "%s has no calibration, so its ranges rest on focal_px; falconer calibrate camera makes one\n", connection.Name)
+			fmt.Fprintf(out, "%s has no calibration, so its ranges rest on focal_px; falconer calibrate camera makes one\n",
+				connection.Name)
 		}
 	}
 	return failed

@@ -27,7 +27,8 @@ func TestEveryCommandHasExamplesThatParse(t *testing.T) {
 		for line := range strings.Lines(command.Example) {
 			line, _, _ = strings.Cut(line, " #")
 			line, _, _ = strings.Cut(line, " >")
-			if line = strings.TrimSpace(line); !strings.HasPrefix(line, command.CommandPath()) {
+			line = strings.TrimSpace(line)
+			if !strings.HasPrefix(line, command.CommandPath()) {
 				t.Errorf("%q is no example of %s", line, command.CommandPath())
 			} else if err := parseExample(line); err != nil {
 				t.Errorf("%s: %v", line, err)

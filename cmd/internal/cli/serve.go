@@ -86,7 +86,8 @@ func (f *serveFlags) serve(command *cobra.Command, state statedir.Dir, _ []strin
 		}
 		return errors.Join(err, station.close())
 	}
-	fmt.Fprintf(command.OutOrStdout(), serveBanner, describe(options.Profile), server.Addr(), server.Fingerprint(), socketPath, state.Runs())
+	fmt.Fprintf(command.OutOrStdout(), serveBanner,
+		describe(options.Profile), server.Addr(), server.Fingerprint(), socketPath, state.Runs())
 	select {
 	case <-ctx.Done():
 	case <-station.host.Done():

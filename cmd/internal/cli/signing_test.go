@@ -29,7 +29,8 @@ func (k *keyHolder) Send(now time.Duration, data []byte) {
 		case *common.MessageTimesync:
 			k.far.Send(now, k.codec.Encode(nil, &common.MessageTimesync{Tc1: int64(now + time.Minute), Ts1: m.Ts1}))
 		case *common.MessageSetupSigning:
-			if k.key, k.codec = m.SecretKey, wire.NewCodec(1, 1); k.key != (wire.Key{}) {
+			k.key, k.codec = m.SecretKey, wire.NewCodec(1, 1)
+			if k.key != (wire.Key{}) {
 				k.codec.Sign(k.key)
 			}
 		}

@@ -153,7 +153,8 @@ func TestEveryKindOfPortIsNamedAndNoneIsHarmed(t *testing.T) {
 	var hellos board.Finder
 	for rest := gripper.heard; len(rest) > 0; {
 		var found bool
-		if rest, found = bytes.CutPrefix(rest, hellos.Hello()); !found {
+		rest, found = bytes.CutPrefix(rest, hellos.Hello())
+		if !found {
 			t.Fatalf("the gripper got more than hellos: % X", rest)
 		}
 	}
@@ -178,7 +179,8 @@ func TestAProfilesLinksAreJudged(t *testing.T) {
 
 	var report strings.Builder
 	failed := Report(&report, Survey(vehicle, []string{s.path("notes.txt")}), vehicle)
-	if slices.Sort(failed); !slices.Equal(failed, []string{"arm", "autopilot", "legs", "torch"}) {
+	slices.Sort(failed)
+	if !slices.Equal(failed, []string{"arm", "autopilot", "legs", "torch"}) {
 		t.Errorf("failed: %v", failed)
 	}
 	expectReport(t, report.String(), map[string][]string{

@@ -145,7 +145,8 @@ func (r *prober) hear(limit time.Duration) {
 			return
 		}
 		var size int
-		if size, r.err = r.line.Read(buffer); r.err == nil {
+		size, r.err = r.line.Read(buffer)
+		if r.err == nil {
 			r.take(buffer[:size])
 		}
 	}

@@ -116,7 +116,8 @@ func (s system) plug(tty, usbID string, baud int, work behaviour) *gadget {
 func (g *gadget) step(now time.Duration, port link.Port, tuned bool, work behaviour) {
 	var heard []byte
 	port.Receive(now, func(_ time.Duration, data []byte) {
-		if g.heard = append(g.heard, data...); tuned {
+		g.heard = append(g.heard, data...)
+		if tuned {
 			heard = append(heard, data...)
 		}
 	})

@@ -39,7 +39,8 @@ func (f CompareFlags) Compare(ctx context.Context, out io.Writer, dir string, wo
 	if f.JSON && f.csv {
 		return usage.Errorf("give --json or --csv, not both")
 	}
-	comparison, err := compare.Runs(ctx, dir, compare.Choice{Runs: words, Resolve: resolve, Day: f.day, Mission: f.mission, Zone: time.Local})
+	choice := compare.Choice{Runs: words, Resolve: resolve, Day: f.day, Mission: f.mission, Zone: time.Local}
+	comparison, err := compare.Runs(ctx, dir, choice)
 	switch {
 	case err != nil:
 		return BlameRun(err)

@@ -33,7 +33,8 @@ func parse(args []string) (*call, error) {
 	err := flags.Parse(negativesAsWords(args))
 	if err != nil {
 		unknown := errors.As(err, new(*pflag.NotExistError))
-		return nil, usage.Errorf("%s; see help VERB%s", usage.FlagProblem(err), when(unknown, ", or put -- before text that starts with a dash"))
+		return nil, usage.Errorf("%s; see help VERB%s", usage.FlagProblem(err),
+			when(unknown, ", or put -- before text that starts with a dash"))
 	}
 	words := flags.Args()
 	if c.wantsHelp {

@@ -103,7 +103,7 @@ func (r *report) trouble(s *view.Snapshot) {
 	checksApply := !s.Armed || s.Mission == view.MissionManual
 	for _, check := range s.Checks {
 		if !check.OK && checksApply {
-			r.row("Failed", "%s: %s%s", check.Name, check.Detail, when(check.Fix != "", ". "+check.Fix))
+			r.row("Failed", "%s", check)
 		}
 	}
 	for _, link := range s.Links {

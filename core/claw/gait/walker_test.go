@@ -127,7 +127,8 @@ func TestStopTakesAtMostOneCycleAndLasts(t *testing.T) {
 		}
 		r.walker.Stop()
 		r.finish(func() float64 { return 1 }, 1/r.model.Frequency)
-		if r.step(1); !r.walker.Standing() {
+		r.step(1)
+		if !r.walker.Standing() {
 			t.Fatal("a stopped walker set off again")
 		}
 	}

@@ -107,7 +107,8 @@ func TestAFaultThatKeepsComingBackIsToldOnceAndTriedLessOften(t *testing.T) {
 		pause = h.fail("frozen")
 		h.succeed()
 		readings := report(&h)
-		if notices += len(readings.Notices); readings.Links[0].Fault == "" {
+		notices += len(readings.Notices)
+		if readings.Links[0].Fault == "" {
 			t.Fatal("one image cleared the fault")
 		}
 	}
