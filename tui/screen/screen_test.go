@@ -48,7 +48,7 @@ func hostile() State {
 	s.Missions[0], s.Messages[2] = view.Choice{Name: bad, Summary: bad, Refusal: bad}, view.Message{From: bad, Text: bad}
 	s.Flight.HeightM, s.Torch.TipErrorM, s.Claw.TiltDeg, s.Gripper.OpenGapM, s.CurrentA[199] = 1e300, math.Inf(1), math.NaN(), 0, math.Inf(1)
 	s.Checks[0].Fix, s.Phases[0].Hazard, s.Phases[1].NorthM = bad, bad, math.Inf(-1)
-	s.Autopilot = view.Autopilot{Version: bad, Fix: device.Fix(bad), Radio: bad}
+	s.Autopilot = view.Autopilot{Version: bad, Fix: device.Fix(bad), Radio: view.Radio(bad)}
 	s.Alarms = slices.Repeat([]view.Alarm{{Cause: bad, Text: bad, Clears: bad}}, 5)
 	s.Consoles[0].Name, s.Tunables[0].Key, s.Parameters.List[0].Name = bad, bad, bad
 	s.Inspector.Flows[0] = device.Flow{Name: bad, Fields: slices.Repeat([]device.Field{{Name: bad, Value: bad}}, 50)}
