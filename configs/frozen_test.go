@@ -78,3 +78,17 @@ func TestARunKeepsTheSetpointLimitThatItWasArmedUnder(t *testing.T) {
 		}
 	}
 }
+
+// Servos that are set to 115200 baud work, at half the loop's rate, and a dead carrier link stops only a hand-over.
+func TestLinksThatAReleaseTookKeepTheirMeaning(t *testing.T) {
+	const text = "format = 1\nbase = 'lab'\narm.link = '/dev/ttyUSB0'\ncarrier.link = '/dev/ttyUSB1:57600'"
+	if p := mustLoad(t, Options{File: write(t, "a.toml", text)}); p.Arm.Link != "/dev/ttyUSB0" {
+		t.Errorf("arm.link became %s", p.Arm.Link)
+	}
+}
+
+func TestATrialFliesAndRerunsWhateverItWouldForwardTo(t *testing.T) {
+	file := write(t, "a.toml", "format = 1\nbase = 'courier'\nautopilot.forward = '192.0.2.1:14550'")
+	_, err := RecordedProfile(Encode(mustLoad(t, Options{File: file, Simulate: true})), nil)
+	testkit.Check(t, err)
+}

@@ -1,23 +1,16 @@
 package configs
 
 import (
-	"fmt"
-	"strings"
-
 	"falconer/core/profile"
-	"falconer/drivers/dynamixel"
 	"falconer/drivers/link"
 )
 
-// normaliseLinks gives the simulator's link its one spelling, and the arm's serial port its default rate.
+// normaliseLinks gives the simulator's link its one spelling.
 func normaliseLinks(p *profile.Profile) {
 	for _, connection := range p.Connections() {
 		if fold(*connection.Link) == profile.SimLink {
 			*connection.Link = profile.SimLink
 		}
-	}
-	if path, _, isSerial := link.SerialDevice(p.Arm.Link); isSerial && !strings.Contains(p.Arm.Link, "?") {
-		p.Arm.Link = fmt.Sprintf("serial://%s?baud=%d", path, dynamixel.Baud)
 	}
 }
 
@@ -41,6 +34,9 @@ func checkLinks(p *profile.Profile) error {
 		if err := checkAddress(string(connection.Name)+".link", *connection.Link); err != nil {
 			return err
 		}
+	}
+	if p.Autopilot.Link == profile.SimLink {
+		return nil // a trial forwards nothing, so it flies and reruns with any address
 	}
 	return checkAddress("autopilot.forward", p.Autopilot.Forward)
 }

@@ -86,19 +86,6 @@ func TestFilesAreFoundFromTheProfilesFolder(t *testing.T) {
 	}
 }
 
-func TestTheArmsPortRunsAtTheServosRateUnlessItGivesOne(t *testing.T) {
-	for written, want := range map[string]string{
-		"/dev/ttyUSB0":                      "serial:///dev/ttyUSB0?baud=1000000",
-		"serial:///dev/ttyUSB0":             "serial:///dev/ttyUSB0?baud=1000000",
-		"serial:///dev/ttyUSB0?baud=115200": "serial:///dev/ttyUSB0?baud=115200",
-		"tcp://127.0.0.1:4000":              "tcp://127.0.0.1:4000",
-	} {
-		if got := mustLoad(t, Options{Sets: []string{"arm.link=" + written}}).Arm.Link; got != want {
-			t.Errorf("%s became %s", written, got)
-		}
-	}
-}
-
 func TestWaysOfSavingAProfileAgree(t *testing.T) {
 	const plain = "format = 1\nbase = \"courier\"\n[control]\nvariant = \"paper\"\nretries = 5\nstand_off_m = 1.0\n"
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(plain)

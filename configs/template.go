@@ -8,8 +8,8 @@ import (
 const templateHeader = `# A Falconer profile. Fill in each link, and uncomment any setting to change it.
 # falconer check finds the serial devices, and prints their lines.
 # A link is one of these:
-#	/dev/serial/by-id/NAME                      a serial device at 115200 baud, or the arm's at 1000000
-#	serial:///dev/serial/by-id/NAME?baud=921600 at another rate
+#	/dev/serial/by-id/NAME                      a serial device at 115200 baud
+#	serial:///dev/serial/by-id/NAME?baud=921600 at another rate; the arm's servos need 1000000
 #	udp://0.0.0.0:14540                         listen there
 #	udpout://HOST:PORT                          send there first
 #	tcp://HOST:PORT

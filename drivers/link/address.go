@@ -7,7 +7,6 @@ import (
 	"io"
 	"net"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -79,9 +78,6 @@ func dialTCP(ctx context.Context, address string) (io.ReadWriteCloser, error) {
 	return newDescriptor(socket.(pollable))
 }
 
-// foreignBaud is how other ground stations add a rate to a path. It would pass for a device's name.
-var foreignBaud = regexp.MustCompile(`^(/.*)[:,](\d{4,})$`)
-
 func parse(address string) (endpoint, error) {
 	scheme, rest, _ := strings.Cut(address, "://")
 	to := endpoint{scheme: scheme, target: rest}
@@ -98,9 +94,6 @@ func parse(address string) (endpoint, error) {
 		err = checkHostPort(rest, scheme)
 	default:
 		err = errors.New("unknown kind of link")
-	}
-	if foreign := foreignBaud.FindStringSubmatch(to.target); foreign != nil && to.scheme == "serial" {
-		err = fmt.Errorf("the rate is written as serial://%s?baud=%s", foreign[1], foreign[2])
 	}
 	if err != nil {
 		return endpoint{}, fmt.Errorf("link %q: %w; use %s", address, err, addressForms)

@@ -112,8 +112,7 @@ func TestCheck(t *testing.T) {
 		"serial:///dev/ttyS0?baud=fast":   "baud must be",
 		"serial:///dev/ttyS0?parity=even": "only option",
 		"/dev/ttyS0?baud=57600":           "serial:// form",
-		"/dev/ttyS0,57600":                "?baud=57600",
-		"serial:///dev/ttyS0:921600":      "?baud=921600",
+		"/dev/ftdi-0403:6001":             "",
 	} {
 		err := link.Check(address)
 		if cause == "" && err != nil {
@@ -279,5 +278,14 @@ func BenchmarkPipe(b *testing.B) {
 	for now := time.Duration(0); b.Loop(); now += 10 * ms {
 		from.Send(now, data)
 		to.Receive(now, func(time.Duration, []byte) {})
+	}
+}
+
+func TestARateInAnotherStationsSpellingIsExplained(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "ttyS0")
+	for _, address := range []string{path + ",57600", "serial://" + path + ":57600"} {
+		if fault := open(t, address, clock).State().Fault; !strings.Contains(fault, "serial://"+path+"?baud=57600") {
+			t.Errorf("%s: %s", address, fault)
+		}
 	}
 }

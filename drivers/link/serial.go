@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"regexp"
 	"syscall"
 	"time"
 
@@ -19,8 +21,14 @@ type serialDevice struct {
 	line serial.Port // holds the line's settings and its exclusive lock
 }
 
+// foreignBaud is how other ground stations add a rate to a path. A device's own name may end like that too.
+var foreignBaud = regexp.MustCompile(`^(/.*)[:,](\d{4,})$`)
+
 func openSerial(path string, baud int) (io.ReadWriteCloser, error) {
 	file, err := os.OpenFile(path, os.O_RDWR|syscall.O_NOCTTY|syscall.O_NONBLOCK, 0)
+	if foreign := foreignBaud.FindStringSubmatch(path); foreign != nil && errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%w; a rate is written as serial://%s?baud=%s", err, foreign[1], foreign[2])
+	}
 	if err != nil {
 		return nil, err
 	}
