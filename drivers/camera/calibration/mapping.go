@@ -87,19 +87,19 @@ func (m mapping) whole(names ...string) (int, error) {
 	return int(n), err
 }
 
-// flag reads a yes or no, as YAML 1.1 or as a number.
+// flag reads a yes or no, as YAML 1.1 or as a number. As in OpenCV, any but zero is yes.
 func (m mapping) flag(name string) (value, given bool, err error) {
 	node, err := m.find(name)
 	if node == nil {
 		return false, false, err
 	}
-	if n, err := number(node, name); err == nil && (n == 0 || n == 1) {
-		return n == 1, true, nil
+	if n, err := number(node, name); err == nil {
+		return n != 0, true, nil
 	}
 	switch fold(node.Value) {
-	case "true", "yes", "on":
+	case "true", "yes", "y", "on":
 		return true, true, nil
-	case "false", "no", "off":
+	case "false", "no", "n", "off":
 		return false, true, nil
 	}
 	return false, false, fmt.Errorf("line %d: %s must be 0 or 1, not %.20q", node.Line, name, node.Value)

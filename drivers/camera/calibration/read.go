@@ -150,17 +150,16 @@ func (c *Calibration) readDistortion(file mapping) error {
 
 // modelOf takes how many coefficients are given, and how many come before the trailing zeros.
 func modelOf(file mapping, given, used int) (Model, error) {
-	name, nameErr := file.find("distortion_model")
-	fisheye, flagged, flagErr := file.flag("fisheye_model")
-	switch err := cmp.Or(nameErr, flagErr); {
+	name, err := file.find("distortion_model")
+	if err != nil {
+		return "", err
+	}
+	if name != nil {
+		return ParseModel(name.Value)
+	}
+	switch fisheye, flagged, err := file.flag("fisheye_model"); {
 	case err != nil:
 		return "", err
-	case name != nil:
-		model, err := ParseModel(name.Value)
-		if err == nil && flagged && fisheye != (model == Equidistant) {
-			return "", fmt.Errorf("line %d: distortion_model contradicts fisheye_model", name.Line)
-		}
-		return model, err
 	case fisheye:
 		return Equidistant, nil
 	case given == Equidistant.Terms() && !flagged:
