@@ -111,7 +111,7 @@ func newLooker(job process.Job) (looker, error) {
 	markers := newTracker(dictionary)
 	return func(grey gocv.Mat, _ *image.Gray) (device.Frame, error) {
 		found, err := markers.find(grey)
-		return device.Frame{Markers: found[:min(len(found), camera.MaxMarkers)]}, err
+		return device.Frame{Markers: found}, err
 	}, nil
 }
 

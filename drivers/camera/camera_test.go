@@ -53,6 +53,23 @@ func TestTheFullestImageArrivesDatedAndWithoutAllocation(t *testing.T) {
 	}
 }
 
+func TestACrowdedImageIsCutAndCounted(t *testing.T) {
+	markers, blobs := fullImage()
+	e, d := NewEncoder(device.DownCamera, true), ForProfile(device.DownCamera, courier)
+	d.Receive(0, encode(t, e, 0, append(markers, device.Marker{}), blobs))
+	d.Receive(30*time.Millisecond, encode(t, e, 0, markers, append(blobs, vision.Pixel{})))
+	d.Receive(60*time.Millisecond, encode(t, e, 0, markers, blobs))
+	var readings device.Readings
+	if link := d.Report(60*time.Millisecond, &readings); link.Dropped != 2 || link.Fault != "" || len(readings.Frames) != 3 {
+		t.Errorf("%+v, with %d images", link, len(readings.Frames))
+	}
+	for _, got := range readings.Frames {
+		if !slices.Equal(got.Markers, markers) || !slices.Equal(got.Blobs, blobs) {
+			t.Errorf("got %+v", got)
+		}
+	}
+}
+
 func TestEmptyImagesShowThatTheCameraLives(t *testing.T) {
 	d := ForProfile(device.DownCamera, courier)
 	var readings device.Readings
@@ -101,11 +118,9 @@ func TestUselessDatagramsAreExplained(t *testing.T) {
 func TestTheEncoderRefusesWhatCannotBeSent(t *testing.T) {
 	e := NewEncoder(device.DownCamera, false)
 	for name, image := range map[string]device.Frame{
-		"too many markers": {Markers: make([]device.Marker, MaxMarkers+1)},
-		"too many blobs":   {Blobs: make([]vision.Pixel, MaxBlobs+1)},
-		"negative id":      {Markers: []device.Marker{{ID: -1}}},
-		"no number":        {Blobs: []vision.Pixel{{V: math.NaN()}}},
-		"negative age":     {At: -1},
+		"negative id":  {Markers: []device.Marker{{ID: -1}}},
+		"no number":    {Blobs: []vision.Pixel{{V: math.NaN()}}},
+		"negative age": {At: -1},
 	} {
 		if _, err := e.Encode(image.At, image.Markers, image.Blobs); err == nil {
 			t.Errorf("%s: no error", name)

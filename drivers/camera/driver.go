@@ -69,6 +69,9 @@ func (d *Driver) Receive(arrived time.Duration, data []byte) {
 	if !isPose(data) { // poses are not numbered
 		missed := d.sequence.Missed(frame.Open(data).Sequence)
 		d.dropped += missed - min(missed, d.damaged) // those are counted already
+		if next.cut {
+			d.dropped++
+		}
 	}
 	d.heard, d.heardAt, d.simulated, d.damaged = true, arrived, next.simulated, 0
 	d.received++

@@ -24,11 +24,16 @@ const (
 )
 
 const (
-	headSize      = 8
-	pixelSize     = 8
-	markerSize    = 2 + 4*pixelSize
-	maxPayload    = headSize + MaxMarkers*markerSize + MaxBlobs*pixelSize
-	flagSimulated = 1
+	headSize   = 8
+	pixelSize  = 8
+	markerSize = 2 + 4*pixelSize
+	maxPayload = headSize + MaxMarkers*markerSize + MaxBlobs*pixelSize
+)
+
+// The bits of an image's flags.
+const (
+	flagSimulated = 1 << iota
+	flagCut       // it had more points than the datagram holds
 )
 
 // cameras is indexed by the camera's code on the wire.
@@ -57,16 +62,18 @@ func NewEncoder(name device.Name, simulated bool) *Encoder {
 
 // Encode returns the datagram, valid until the next call, for an image taken
 // age ago. Send one for every image, also when nothing was found in it.
+// Markers and blobs past the limits are left out, and the datagram says so.
 func (e *Encoder) Encode(age time.Duration, markers []device.Marker, blobs []vision.Pixel) ([]byte, error) {
+	flags := e.flags
 	if len(markers) > MaxMarkers || len(blobs) > MaxBlobs {
-		return nil, fmt.Errorf("%d markers and %d blobs in one image: the limits are %d and %d",
-			len(markers), len(blobs), MaxMarkers, MaxBlobs)
+		flags |= flagCut
+		markers, blobs = markers[:min(len(markers), MaxMarkers)], blobs[:min(len(blobs), MaxBlobs)]
 	}
 	if age < 0 {
 		return nil, fmt.Errorf("the image's age is negative: %v", age)
 	}
 	out := binary.LittleEndian.AppendUint32(e.payload[:0], uint32(min(age.Microseconds(), math.MaxUint32)))
-	out = append(out, e.camera, e.flags, byte(len(markers)), byte(len(blobs)))
+	out = append(out, e.camera, flags, byte(len(markers)), byte(len(blobs)))
 	for _, marker := range markers {
 		if marker.ID < 0 || marker.ID > math.MaxUint16 {
 			return nil, fmt.Errorf("marker id %d is outside 0 to %d", marker.ID, math.MaxUint16)
@@ -101,6 +108,7 @@ type image struct {
 	age       time.Duration
 	camera    device.Name
 	simulated bool
+	cut       bool // the detector left points out
 	markers   []device.Marker
 	blobs     []vision.Pixel
 }
@@ -120,7 +128,7 @@ func (m *image) decode(payload []byte) bool {
 		return false
 	}
 	m.age = time.Duration(binary.LittleEndian.Uint32(payload)) * time.Microsecond
-	m.camera, m.simulated = cameras[camera], flags&flagSimulated != 0
+	m.camera, m.simulated, m.cut = cameras[camera], flags&flagSimulated != 0, flags&flagCut != 0
 	m.markers, m.blobs = m.markers[:markerCount], m.blobs[:blobCount]
 	payload = payload[headSize:]
 	for i := range m.markers {

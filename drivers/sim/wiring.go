@@ -147,9 +147,8 @@ func (w *World) serveCameras() {
 
 func (w *World) serveCamera(c *camera, look func() device.Frame) {
 	if frame, ready := c.developed(w.now); ready {
-		markers, blobs := frame.Markers[:min(len(frame.Markers), detector.MaxMarkers)], frame.Blobs
 		// A frame that the protocol cannot carry is lost, as it would be in a detector.
-		if datagram, err := w.wiring.encoders[c.name].Encode(w.now-frame.At, markers, blobs); err == nil {
+		if datagram, err := w.wiring.encoders[c.name].Encode(w.now-frame.At, frame.Markers, frame.Blobs); err == nil {
 			w.wiring.wires[c.name].Send(w.now, datagram)
 		}
 	}
