@@ -20,9 +20,9 @@ func number(word string) (float64, error) {
 	return value, nil
 }
 
-// nudge reads pairs of a direction and an amount.
-func (c *call) nudge(context.Context) error {
-	var by view.Offset
+// readNudge reads pairs of a direction and an amount.
+func (c *call) readNudge() error {
+	by := &c.order.Nudge
 	directions := map[string]struct {
 		part *float64
 		sign float64
@@ -41,24 +41,24 @@ func (c *call) nudge(context.Context) error {
 		}
 		*direction.part += direction.sign * amount
 	}
-	return c.send(view.Request{Nudge: by})
+	return nil
 }
 
-// set sends a name and a value.
-func (c *call) set(context.Context) error {
-	if len(c.words) != 2 {
+// readSetting reads a name and a value, unless there are no words.
+func (c *call) readSetting() (err error) {
+	switch len(c.words) {
+	case 1:
 		return usage.Errorf("usage: %s", c.verb.synopsis())
+	case 2:
+		c.order.Text = view.Plain(c.words[0])
+		c.order.Value, err = number(c.words[1])
 	}
-	value, err := number(c.words[1])
-	if err != nil {
-		return err
-	}
-	return c.send(view.Request{Text: view.Plain(c.words[0]), Value: value})
+	return err
 }
 
 func (c *call) tune(ctx context.Context) error {
 	if len(c.words) > 0 {
-		return c.set(ctx)
+		return c.request(ctx)
 	}
 	return c.tabulate(func(table io.Writer, s *view.Snapshot) {
 		for _, t := range s.Tunables {

@@ -31,13 +31,20 @@ func (f *CompareFlags) Add(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.csv, "csv", false, "print CSV, a row for each group")
 }
 
+func (f CompareFlags) check() error {
+	if f.JSON && f.csv {
+		return usage.Errorf("give --json or --csv, not both")
+	}
+	return nil
+}
+
 // Resolver is [logs.Resolve] or, for a user who may name files, [logs.ResolveFile].
 type Resolver func(dir, run string) (path string, err error)
 
 // Compare prints the comparison of the runs in dir that the words name.
 func (f CompareFlags) Compare(ctx context.Context, out io.Writer, dir string, words []string, resolve Resolver) error {
-	if f.JSON && f.csv {
-		return usage.Errorf("give --json or --csv, not both")
+	if err := f.check(); err != nil {
+		return err
 	}
 	choice := compare.Choice{Runs: words, Resolve: resolve, Day: f.day, Mission: f.mission, Zone: time.Local}
 	comparison, err := compare.Runs(ctx, dir, choice)
@@ -52,7 +59,11 @@ func (f CompareFlags) Compare(ctx context.Context, out io.Writer, dir string, wo
 	return comparison.WriteText(out)
 }
 
-func (c *call) compareRuns(ctx context.Context) error {
+func (c *call) readComparison() error {
 	c.compareFlags.JSON = c.json
+	return c.compareFlags.check()
+}
+
+func (c *call) compareRuns(ctx context.Context) error {
 	return c.compareFlags.Compare(ctx, c.Stdout, c.RunsDir, c.words, logs.Resolve)
 }

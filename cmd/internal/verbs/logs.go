@@ -114,6 +114,11 @@ func revise(out io.Writer, path string, change func(*logs.Review)) error {
 
 func runName(path string) string { return strings.TrimSuffix(filepath.Base(path), logs.Extension) }
 
+func (c *call) readVerdict() error {
+	_, err := logs.ParseVerdict(c.words[1])
+	return BlameRun(err)
+}
+
 func reviewWith(review Reviewer) func(*call, context.Context) error {
 	return func(c *call, _ context.Context) error {
 		if c.From.WatchOnly {
@@ -137,10 +142,15 @@ func (c *call) showRun(ctx context.Context) error {
 	return ShowRun(ctx, c.Stdout, path, c.json)
 }
 
-func (c *call) sendRun(ctx context.Context) error {
+func (c *call) readExport() error {
 	if c.exportFlags.Out != "-" {
 		return usage.Errorf("no verb takes a path; give --out - and redirect the output to a file")
 	}
+	_, err := c.exportFlags.Options(false) // whether the output is a terminal is not known yet
+	return err
+}
+
+func (c *call) sendRun(ctx context.Context) error {
 	options, err := c.exportFlags.Options(c.Terminal)
 	if err != nil {
 		return err

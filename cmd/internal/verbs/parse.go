@@ -48,6 +48,8 @@ func parse(args []string) (*call, error) {
 		return nil, usage.Errorf("usage: %s", c.verb.synopsis())
 	case c.verb.needsYes() && !c.yes:
 		return nil, usage.Errorf("%s needs --yes to confirm it", c.verb.name)
+	case c.verb.read != nil:
+		return c, c.verb.read(c)
 	}
 	return c, nil
 }

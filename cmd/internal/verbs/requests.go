@@ -26,15 +26,16 @@ const (
 
 func (c *call) text() string { return strings.TrimSpace(strings.Join(c.words, " ")) }
 
-func (c *call) request(context.Context) error {
+func (c *call) readNote() error {
 	text := c.text()
-	if (text == "" && c.verb.least > 0) || utf8.RuneCountInString(text) > view.MaxTextRunes {
+	if text == "" || utf8.RuneCountInString(text) > view.MaxTextRunes {
 		return usage.Errorf("%s needs 1 to %d characters of text", c.verb.name, view.MaxTextRunes)
 	}
-	return c.submit(view.Plain(text))
+	c.order.Text = view.Plain(text)
+	return nil
 }
 
-func (c *call) submit(text string) error { return c.send(view.Request{Text: text}) }
+func (c *call) request(context.Context) error { return c.send(c.order) }
 
 // send completes a request with the verb, its sender and its flags.
 func (c *call) send(request view.Request) error {
@@ -73,7 +74,7 @@ func (c *call) watch(ctx context.Context, done func(*view.Snapshot) (bool, error
 // arm waits for the outcome, since the autopilot may refuse what the station accepts.
 func (c *call) arm(ctx context.Context) error {
 	before := c.Station.Snapshot()
-	if err := c.submit(""); err != nil {
+	if err := c.request(ctx); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, armTimeout, fmt.Errorf("the vehicle did not arm within %v", armTimeout))
@@ -134,7 +135,7 @@ func (c *call) submitOneOf(kind string, names []string) error {
 	}
 	for _, name := range names {
 		if strings.EqualFold(name, c.text()) {
-			return c.submit(name)
+			return c.send(view.Request{Text: name})
 		}
 	}
 	return usage.Errorf("unknown %s %.60q; %s", kind, c.text(), configs.Suggest(c.text(), names))

@@ -12,7 +12,9 @@ type verb struct {
 	name, arguments, summary string
 	flags                    []string // beside --take and --yes, which do no harm anywhere
 	least, most              int      // words after the name
-	run                      func(*call, context.Context) error
+	// read, if there is one, takes in the words and flags. It has no station, so bad usage is told without one.
+	read func(*call) error
+	run  func(*call, context.Context) error
 }
 
 // manyWords lets a note or a name go unquoted, since SSH drops a shell's quotes.
@@ -38,7 +40,7 @@ func table() []verb {
 		request(view.Skip, "Leave out the waiting phase"),
 		{
 			name: string(view.Nudge), arguments: "DIRECTION AMOUNT...", summary: "Move forward, back, left, right, up, down (m) or turn (°)",
-			least: 2, most: 8, run: (*call).nudge,
+			least: 2, most: 8, read: (*call).readNudge, run: (*call).request,
 		},
 		request(view.Hold, "Stop and hold"),
 		request(view.Land, "Land here"),
@@ -52,19 +54,22 @@ func table() []verb {
 		{name: "joints", summary: "List the joints that can be jogged", run: (*call).joints},
 		{
 			name: string(view.Jog), arguments: "JOINT DEGREES", summary: "Move one joint a little, with the motors off",
-			least: 2, most: 2, run: (*call).set,
+			least: 2, most: 2, read: (*call).readSetting, run: (*call).request,
 		},
 		{
 			name: string(view.Tune), arguments: "[KEY VALUE]", summary: "Change a gain until the station stops, or list them",
-			most: 2, run: (*call).tune,
+			most: 2, read: (*call).readSetting, run: (*call).tune,
 		},
 		{
 			name: string(view.SetParameter), arguments: "NAME VALUE", summary: "Set a parameter of the autopilot, with the motors off",
-			least: 2, most: 2, run: (*call).set,
+			least: 2, most: 2, read: (*call).readSetting, run: (*call).request,
 		},
 		request(view.RecordStart, "Record a run with no mission"),
 		request(view.RecordStop, "End a run that record start began"),
-		{name: string(view.Mark), arguments: "TEXT", summary: "Put a note in the log", least: 1, most: manyWords, run: (*call).request},
+		{
+			name: string(view.Mark), arguments: "TEXT", summary: "Put a note in the log",
+			least: 1, most: manyWords, read: (*call).readNote, run: (*call).request,
+		},
 		{name: string(view.Select), arguments: "[NAME]", summary: "Select a mission, or list them", most: manyWords, run: (*call).mission},
 		{
 			name: string(view.Capture), arguments: "NAME", summary: "Set a named point to where the vehicle is",
@@ -72,7 +77,7 @@ func table() []verb {
 		},
 		{
 			name: "wait", arguments: "[--for gate|end|ready] [--timeout S]", summary: "Wait, as an attached operator; by default for a gate",
-			flags: []string{"for", "timeout"}, run: (*call).wait,
+			flags: []string{"for", "timeout"}, read: (*call).readWait, run: (*call).wait,
 		},
 		{name: "export", summary: "Export the latest run as CSV, on the station's computer", run: (*call).export},
 		{name: "logs list", arguments: "[--json]", summary: "List the runs", flags: []string{"json"}, run: (*call).listRuns},
@@ -82,13 +87,17 @@ func table() []verb {
 		},
 		{
 			name: "logs export", arguments: ExportArguments("-"), summary: "Send a run to standard output",
-			flags: []string{"format", "out", "from", "to", "streams", "rate", "mavlink"}, least: 1, most: 1, run: (*call).sendRun,
+			flags: []string{"format", "out", "from", "to", "streams", "rate", "mavlink"},
+			least: 1, most: 1, read: (*call).readExport, run: (*call).sendRun,
 		},
 		{
 			name: "logs compare", arguments: CompareArguments, summary: "Compare runs, by default those of the latest run's day",
-			flags: []string{"day", "mission", "json", "csv"}, most: manyWords, run: (*call).compareRuns,
+			flags: []string{"day", "mission", "json", "csv"}, most: manyWords, read: (*call).readComparison, run: (*call).compareRuns,
 		},
-		{name: "logs verdict", arguments: VerdictArguments, summary: "Judge a run", least: 2, most: manyWords, run: reviewWith(JudgeRun)},
+		{
+			name: "logs verdict", arguments: VerdictArguments, summary: "Judge a run",
+			least: 2, most: manyWords, read: (*call).readVerdict, run: reviewWith(JudgeRun),
+		},
 		{name: "logs note", arguments: NoteArguments, summary: "Replace a run's note", least: 1, most: manyWords, run: reviewWith(NoteRun)},
 		{name: helpVerb, arguments: "[VERB]", summary: "List the verbs, or show one with all its flags", most: manyWords, run: (*call).help},
 	}

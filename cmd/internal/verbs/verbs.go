@@ -24,7 +24,8 @@ type call struct {
 	Runner
 	view.Script
 	verb  verb
-	words []string // after its name
+	words []string     // after its name
+	order view.Request // what they ask of the station
 
 	wantsHelp, json, yes, take bool
 	until                      string

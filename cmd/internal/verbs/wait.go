@@ -13,20 +13,26 @@ import (
 
 const maxTimeout = 7 * 24 * time.Hour
 
-func (c *call) wait(ctx context.Context) error {
-	done, known := map[string]func(*view.Snapshot) (bool, error){"gate": atGate, "end": atEnd, "ready": isReady}[c.until]
-	if !known {
+// awaited is what --for can name.
+var awaited = map[string]func(*view.Snapshot) (bool, error){"gate": atGate, "end": atEnd, "ready": isReady}
+
+func (c *call) readWait() error {
+	if awaited[c.until] == nil {
 		return usage.Errorf("--for takes gate, end or ready, not %.40q", c.until)
 	}
 	if inRange := c.timeoutS >= 0 && c.timeoutS <= maxTimeout.Seconds(); !inRange {
 		return usage.Errorf("--timeout takes 0 (none) to %g seconds", maxTimeout.Seconds())
 	}
+	return nil
+}
+
+func (c *call) wait(ctx context.Context) error {
 	if c.timeoutS > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, geom.Seconds(c.timeoutS), fmt.Errorf("timed out after %g s", c.timeoutS))
 		defer cancel()
 	}
-	if err := c.watch(ctx, done); err != nil {
+	if err := c.watch(ctx, awaited[c.until]); err != nil {
 		return err
 	}
 	reached := "ready"
