@@ -17,8 +17,6 @@ import (
 
 	"falconer/cmd/internal/host"
 	"falconer/cmd/internal/jawcal"
-	"falconer/cmd/internal/ports"
-	"falconer/cmd/internal/socket"
 	"falconer/cmd/internal/statedir"
 	"falconer/cmd/internal/usage"
 	"falconer/cmd/internal/vehicle"
@@ -99,13 +97,7 @@ func gripperFree(gripper profile.Gripper, state statedir.Dir) error {
 	case gripper.Link == profile.SimLink:
 		return nil
 	}
-	if socket.Occupied(state.Sockets()) {
-		return errors.New("a station is running, and may hold the gripper board; stop it first")
-	}
-	if path, _, isSerial := link.SerialDevice(gripper.Link); isSerial {
-		return ports.Unclaimed(path)
-	}
-	return nil
+	return linkFree("the gripper board", gripper.Link, state)
 }
 
 func confirmJawsClear(command *cobra.Command) error {

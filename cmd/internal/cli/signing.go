@@ -47,6 +47,9 @@ func (c *choice) signing(command *cobra.Command, state statedir.Dir, args []stri
 	if settings.Link == "" || settings.Link == profile.SimLink || settings.SigningKeyFile == "" {
 		return usage.Errorf("signing needs a --config that sets autopilot.link and autopilot.signing_key_file")
 	}
+	if err := linkFree("the autopilot", settings.Link, state); err != nil {
+		return err
+	}
 	key, err := obtainKey(settings.SigningKeyFile, on, out)
 	if err != nil {
 		return usage.Errorf("autopilot.signing_key_file: %v", err)
