@@ -117,6 +117,12 @@ func (c computer) run(line string) string {
 // matches the pattern, and returns the pattern's first group.
 func (c computer) start(line, pattern string) string {
 	c.Helper()
+	return c.launch(line)(pattern)
+}
+
+// launch is like start, but returns a function that awaits any pattern.
+func (c computer) launch(line string) (await func(pattern string) string) {
+	c.Helper()
 	output := testkit.Must(os.Create(filepath.Join(c.TempDir(), "output")))
 	command := c.command(c.Context(), program, strings.Fields(line)...)
 	command.Stdout, command.Stderr = output, output
@@ -128,11 +134,14 @@ func (c computer) start(line, pattern string) string {
 			c.Errorf("falconer %s: %v\n%s", line, command.ProcessState, printed())
 		}
 	})
-	wanted := regexp.MustCompile(pattern)
-	if !eventually(func() bool { return wanted.Match(printed()) }) {
-		c.Fatalf("falconer %s did not start:\n%s", line, printed())
+	return func(pattern string) string {
+		c.Helper()
+		wanted := regexp.MustCompile(pattern)
+		if !eventually(func() bool { return wanted.Match(printed()) }) {
+			c.Fatalf("falconer %s did not print %s:\n%s", line, pattern, printed())
+		}
+		return string(wanted.FindSubmatch(printed())[1])
 	}
-	return string(wanted.FindSubmatch(printed())[1])
 }
 
 // ctl runs a verb without the cost of a process, and returns its output and whether it worked.

@@ -16,7 +16,8 @@ import (
 func TestParcelAgainstASimulatorInAnotherProcess(t *testing.T) {
 	const run = "0001-parcel"
 	c := newComputer(t)
-	config := c.start("sim --mission "+c.write("parcel.toml", shortParcel), `falconer --config (\S+)\n`)
+	simulatorSays := c.launch("sim --mission " + c.write("parcel.toml", shortParcel))
+	config := simulatorSays(`falconer --config (\S+)\n`)
 	// A name under /dev/pts would pass to another program's terminal when the simulator ends.
 	for _, link := range []string{`link = .udp://127\.0\.0\.1:`, `link = ./proc/\d+/fd/`} {
 		if profile := testkit.Must(os.ReadFile(config)); !regexp.MustCompile(link).Match(profile) {
@@ -42,6 +43,9 @@ func TestParcelAgainstASimulatorInAnotherProcess(t *testing.T) {
 	c.run("ctl wait --for end")
 	if end := c.status(); end.Armed || end.Flying {
 		t.Errorf("at the end: %+v", end.Status)
+	}
+	if verdict := simulatorSays(`simulator: .*\nsimulator: (.*)\n`); verdict != "success" {
+		t.Errorf("the simulator says %q", verdict)
 	}
 	c.run("ctl export")
 	c.expectGrip(run)

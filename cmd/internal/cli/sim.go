@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 
@@ -14,8 +15,10 @@ import (
 	"falconer/cmd/internal/host"
 	"falconer/cmd/internal/statedir"
 	"falconer/cmd/internal/usage"
+	"falconer/cmd/internal/vehicle"
 	"falconer/configs"
 	"falconer/core/profile"
+	"falconer/drivers/sim"
 )
 
 // simHeader marks a profile as one that sim may replace.
@@ -68,6 +71,7 @@ func (f *simFlags) sim(command *cobra.Command, state statedir.Dir, _ []string) e
 	ctx, stop := interruptible(command)
 	defer stop()
 	options := host.SimOptions{Profile: vehicle, Mission: m, Seed: f.seed, Faults: f.faults}
+	options.Judged = func(verdict sim.Verdict) { writeVerdict(command.OutOrStdout(), verdict) }
 	err = host.Simulate(ctx, options, func(connected *profile.Profile) error {
 		if err := writeText(out, simHeader+configs.Encode(connected)); err != nil {
 			return err
@@ -80,6 +84,13 @@ func (f *simFlags) sim(command *cobra.Command, state statedir.Dir, _ []string) e
 		return nil
 	}
 	return err
+}
+
+func writeVerdict(out io.Writer, verdict sim.Verdict) {
+	fmt.Fprintln(out)
+	for _, notice := range vehicle.VerdictNotices(verdict) {
+		fmt.Fprintf(out, "%s: %s\n", notice.From, notice.Text)
+	}
 }
 
 // simMayReplace reports whether writing to path would lose nothing that sim did not write.

@@ -31,6 +31,8 @@ type SimOptions struct {
 	Mission mission.Mission // whose scene is set
 	Seed    uint64
 	Faults  []string
+	// Judged is given the verdict of each run.
+	Judged func(sim.Verdict)
 }
 
 // Simulate plays the vehicle on loopback UDP and pseudo-terminals until the
@@ -70,8 +72,9 @@ func Simulate(ctx context.Context, options SimOptions, ready func(connected *pro
 		return err
 	}
 
-	scene := stagehand{world: world, plan: plan}
-	world.Stage(plan)
+	scene := stagehand{world: world, plan: plan, judged: options.Judged}
+	scene.stage()
+	defer scene.endRun()
 	ticker := time.NewTicker(relayPeriod)
 	defer ticker.Stop()
 	for ; ctx.Err() == nil; <-ticker.C {
@@ -80,38 +83,12 @@ func Simulate(ctx context.Context, options SimOptions, ready func(connected *pro
 			r.outer.Receive(now, r.inner.Send)
 		}
 		world.Advance(now)
-		scene.tend()
+		scene.tend(now)
 		for _, r := range relays {
 			r.inner.Receive(now, r.outer.Send)
 		}
 	}
 	return nil
-}
-
-// stagehand sets a fresh scene for each run. With no station to ask, it takes
-// a run to begin at an arming that the last one cannot account for.
-type stagehand struct {
-	world     *sim.World
-	plan      mission.Plan
-	armed     bool
-	startsDue int // armings that the present run has still to make
-}
-
-func (s *stagehand) tend() {
-	wasArmed := s.armed
-	s.armed = s.world.Armed()
-	if !s.armed || wasArmed {
-		return
-	}
-	if s.startsDue == 0 {
-		s.world.Stage(s.plan)
-		for _, phase := range s.plan.Phases {
-			if phase.Kind.StartsMotors() {
-				s.startsDue++
-			}
-		}
-	}
-	s.startsDue = max(0, s.startsDue-1)
 }
 
 // relay joins one of the world's ports to the outside.

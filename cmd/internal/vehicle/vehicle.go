@@ -141,14 +141,14 @@ func (v *Vehicle) Read(now time.Duration) *device.Readings {
 		v.World.Follow(pose.Place, pose.Altitude, pose.Attitude, pose.Velocity, truth.At, readings.Autopilot.Status.Value.Armed)
 	}
 	if ended {
-		readings.Notices = append(readings.Notices, report(v.World.Verdict())...)
+		readings.Notices = append(readings.Notices, VerdictNotices(v.World.Verdict())...)
 	}
 	return readings
 }
 
-// report tells the operator of a rehearsal what truly happened. The verdict
+// VerdictNotices tells the operator of a rehearsal what truly happened. The verdict
 // comes last, since a tour's figures fill the overview's messages.
-func report(verdict sim.Verdict) []device.Notice {
+func VerdictNotices(verdict sim.Verdict) []device.Notice {
 	notice := device.Notice{From: "simulator", Severity: device.Info, Text: "success"}
 	if !verdict.Done || !verdict.Safe {
 		notice.Severity, notice.Text = device.Warning, verdict.Reason
