@@ -10,7 +10,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -28,12 +27,15 @@ const patience = time.Minute
 // program is the binary that the tests run.
 var program string
 
+// linkedIn keeps main in the test's binary, so that the test cache notices any change to the program.
+// The compiler drops a runtime.KeepAlive of it.
+var linkedIn func()
+
 func TestMain(m *testing.M) {
 	// These tests mostly wait, so all run at once however few cores there are.
 	_ = flag.Set("test.parallel", "32")
 	flag.Parse()
-	// With main linked in, the test cache notices any change to the program.
-	runtime.KeepAlive(main)
+	linkedIn = main
 	if testing.Short() {
 		m.Run()
 		return
