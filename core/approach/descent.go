@@ -27,6 +27,8 @@ type Alignment struct {
 type Descent struct {
 	Site    mission.Site
 	Attempt int // at contact, counted from 1, for the console
+	// Spacing is the distance from the site to the nearest like target, or zero for none.
+	Spacing float64
 
 	sight    *Sight // nil for an unmarked site, which is found by navigation alone
 	tool     geom.Vec3
@@ -70,9 +72,7 @@ func (d *Descent) Sense(t *task.Tick) {
 		d.target = Relative{Position: d.Site.Position.Sub(vehicle.Position), Velocity: vehicle.Course.Scale(-1), Heading: d.heading(t)}
 		return
 	}
-	// Markers seen far from the site are another target's.
-	const nearM = 2.0
-	if expected, _ := d.expected(t); !t.Flying || d.following || expected.Sub(vehicle.Position).Level().Norm() < nearM {
+	if !t.Flying || d.following || d.nearTarget(t) {
 		d.sight.Track(t, &d.estimate)
 	}
 	d.followTrail(t)

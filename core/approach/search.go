@@ -44,6 +44,17 @@ func (d *Descent) expected(t *task.Tick) (position, velocity geom.Vec3) {
 	return d.trail.position.AddScaled(d.trail.velocity, min(since, trustedS)), velocity
 }
 
+// nearTarget reports whether the nearest markers in view must be the target's own.
+func (d *Descent) nearTarget(t *task.Tick) bool {
+	const mostM, leastM, misplacedM = 2.0, 0.3, 0.3
+	position, velocity := d.expected(t)
+	away := position.Sub(t.Vehicle().Position).Level().Norm()
+	if d.Spacing == 0 || velocity != (geom.Vec3{}) {
+		return away < mostM
+	}
+	return away < geom.Clamp(d.Spacing/2-misplacedM, leastM, mostM)
+}
+
 // search flies to where the target should be. It looks from higher up, where
 // the view is wider, for one that moves or is not found at once.
 func (d *Descent) search(t *task.Tick, name string) task.Progress {

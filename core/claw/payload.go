@@ -91,6 +91,7 @@ func (p *Payload) Start(_ *task.Tick, phase mission.Phase) task.Task {
 	case mission.ApproachPerch, mission.Perch:
 		if p.descent == nil || !sameStep || phase.Kind == mission.ApproachPerch {
 			p.descent = p.newDescent(phase.Site)
+			p.descent.Spacing = phase.Spacing
 		}
 		return &perching{Payload: p, onlyArrive: phase.Kind == mission.ApproachPerch}
 	case mission.SwitchClaws:

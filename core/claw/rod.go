@@ -25,6 +25,9 @@ func (p *Payload) followPerch(t *task.Tick) {
 	flownOff := autopilot.Status.Value.Armed && autopilot.Airborne.Value && risen
 	if p.perched && !p.stopping && (flownOff || vehicle.Position.Sub(p.perchedAt).Norm() > carriedOffM) {
 		p.perched, p.load = false, 0
+		if !t.Flying { // hands or a pilot took it off, so the station has no rod to climb from
+			p.descent = nil
+		}
 	}
 }
 
@@ -64,6 +67,7 @@ func (p *Payload) FindPerch(t *task.Tick) (found bool) {
 		return false
 	}
 	p.perched, p.load, p.perchedAt = true, 1, t.Vehicle().Position
+	p.wind, p.trim = geom.Vec3{}, geom.Vec3{} // those were another perch's
 	p.descent, p.lookout, p.seated = p.lookout, nil, task.Streak{}
 	p.descent.Lower()
 	p.Declare(device.ClawsPerched)

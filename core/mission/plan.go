@@ -37,6 +37,27 @@ func (p *Plan) HeightToPass(from, to geom.Vec3) (height float64) {
 	return height
 }
 
+// Spacing returns the level distance from a phase's parcel or perch to the nearest
+// other that the camera could take for it, or zero if there is none.
+func (p *Plan) Spacing(index int) (nearest float64) {
+	const samePlaceM = 0.3 // as exact as a position need be
+	own := p.Phases[index]
+	for i, other := range p.Phases {
+		var alike bool
+		switch own.Kind {
+		case ApproachParcel, Grasp:
+			alike = other.Kind == Grasp || other.Kind == Release && i < index
+		case ApproachPerch, Perch:
+			alike = other.Kind == Perch
+		}
+		apart := other.Site.Position.Sub(own.Site.Position).Level().Norm()
+		if alike && !other.Carrier && apart > samePlaceM && (nearest == 0 || apart < nearest) {
+			nearest = apart
+		}
+	}
+	return nearest
+}
+
 // between reports whether a straight line passes over or through the stand.
 func (s Stand) between(from, to geom.Vec3) bool {
 	along, toFoot := to.Sub(from).Level(), s.Foot.Sub(from).Level()
@@ -51,6 +72,7 @@ type Phase struct {
 	Step     int // the index of the mission's step that it belongs to
 	Site     Site
 	Leg      float64         // metres from the site before
+	Spacing  float64         // see [Plan.Spacing]; set as the phase starts
 	Carrier  bool            // the parcel of this ApproachParcel or Grasp is on a flying carrier
 	Duration time.Duration   // of Wait
 	Distance float64         // of Walk

@@ -24,7 +24,7 @@ func (p *Payload) checkJaws(phases []mission.Phase) view.Check {
 	const slack = 0.1 // radians past a stop
 	g := p.gripper
 	next := slices.IndexFunc(phases, func(phase mission.Phase) bool {
-		return phase.Kind == mission.Grasp || phase.Kind == mission.Release
+		return phase.Kind == mission.Grasp || phase.Kind == mission.Release || phase.Kind == mission.Perch
 	})
 	check := view.Check{
 		Name: "jaws", Detail: string(g.State()),
@@ -33,7 +33,7 @@ func (p *Payload) checkJaws(phases []mission.Phase) view.Check {
 	switch {
 	case !g.Fresh:
 		check.Detail = "no reading"
-	case g.Grip == Holding && next >= 0 && phases[next].Kind == mission.Grasp:
+	case g.loaded() && next >= 0 && phases[next].Kind != mission.Release:
 		check.Detail = "holding a parcel; take it out with open-jaws"
 	case g.Reading.Angle < -slack || g.Reading.Angle > geom.Radians(p.vehicle.Gripper.MaxDeg)+slack:
 		check.Detail = "the angle is outside their travel; check the potentiometer"

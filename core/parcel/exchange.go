@@ -31,6 +31,7 @@ type exchange struct {
 	velocity  geom.Vec3 // level, that it is asked to fly
 	relatched bool      // before the present pull began
 	inDoubt   bool      // an earlier release may have been obeyed, so a refusal proves nothing
+	stranded  bool      // the operator has been told that nothing shows who holds the parcel
 	pullFrom  float64   // how far above the carrier it was as a pull began or ended
 	apart     task.Streak
 	blind     task.Streak // with no word from the carrier
@@ -234,6 +235,10 @@ func (e *exchange) open(t *task.Tick) {
 		t.Say(device.Alarm, "the jaws will not open; asking the carrier to let go instead")
 		g.keep()
 		e.askAgain(t)
+	case e.spent > 2*settleS && !e.stranded:
+		e.stranded = true
+		t.Say(device.Alarm, "the jaws have not opened and may hold the parcel, so the vehicle rides with the carrier; "+
+			"bring the carrier to a hover, and have a pilot take over")
 	}
 }
 

@@ -54,6 +54,8 @@ type Gripper struct {
 	known      bool            // the board has reported
 	seating    bool            // closing, and at the parcel's width
 	lettingGo  bool            // opening, although they held a parcel
+	undriven   task.Streak     // while letting go
+	jammedShut bool            // the jam came before the pads had left the parcel
 	wanted     float64         // this tick's drive
 	drive      float64         // last tick's
 	steady     bool            // the drive is on, and much as it was the tick before
@@ -71,6 +73,8 @@ func NewGripper(settings profile.Gripper, model mpc.Params) *Gripper {
 
 // Sense takes the board's latest report.
 func (g *Gripper) Sense(now time.Duration, dt float64, sample device.Sample[device.Gripper]) {
+	const givenUpS = 0.3 // long enough for the jaws to have come to rest
+	givenUp := g.undriven.Update(g.lettingGo && g.drive >= 0, dt) > givenUpS
 	g.wanted = 0
 	g.Fresh = sample.Fresh(now, task.StaleAfter)
 	if !g.Fresh {
@@ -84,6 +88,9 @@ func (g *Gripper) Sense(now time.Duration, dt float64, sample device.Sample[devi
 		g.Grip = Holding // after a restart, jaws found at the parcel's width may well bear it
 	}
 	g.known = true
+	if givenUp && atParcel {
+		g.lettingGo = false // or the next thing to open empty jaws would drop the parcel
+	}
 
 	// The start-up surge is over the threshold too, but it is brief and the jaws move.
 	const stillWithin = 0.04
@@ -100,6 +107,7 @@ func (g *Gripper) Sense(now time.Duration, dt float64, sample device.Sample[devi
 	case angle >= g.contact+contactLate:
 		g.Grip = Empty
 	case stalled:
+		g.jammedShut = g.loaded() && atParcel
 		g.Grip, g.jamDrive = Jammed, g.drive
 	case g.Grip == Empty && g.drive < 0, g.Grip == Holding && angle <= g.contact-contactEarly:
 		g.Grip = Free
@@ -143,8 +151,11 @@ func (g *Gripper) Drive(input float64) {
 	}
 }
 
-// Held reports whether the jaws hold a parcel and have not begun to let go of it.
-func (g *Gripper) Held() bool { return g.Grip == Holding && !g.lettingGo }
+// Held reports whether the jaws hold a parcel and are not letting go of it.
+func (g *Gripper) Held() bool { return g.loaded() && (!g.lettingGo || g.Grip == Jammed) }
+
+// loaded reports whether the pads may still bear a parcel.
+func (g *Gripper) loaded() bool { return g.Grip == Holding || g.Grip == Jammed && g.jammedShut }
 
 // DriveUpTo is [Gripper.Drive], but stops at an angle and backs off to it.
 func (g *Gripper) DriveUpTo(input, angle float64) {
@@ -165,7 +176,11 @@ func (g *Gripper) keep() { g.Grip, g.lettingGo, g.wanted = Holding, false, 0 }
 
 // Retry lets a jammed motor be tried again.
 func (g *Gripper) Retry() {
-	if g.Grip == Jammed {
+	switch {
+	case g.Grip != Jammed:
+	case g.jammedShut:
+		g.keep()
+	default:
 		g.Grip = Free
 	}
 }

@@ -9,7 +9,7 @@ import (
 func (p *Payload) Loaded() bool { return p.gripper.Held() }
 
 // Gripping reports whether the jaws hold a parcel, or are closing on it for good.
-func (p *Payload) Gripping() bool { return p.gripper.Grip == Holding || p.gripper.Seating() }
+func (p *Payload) Gripping() bool { return p.gripper.loaded() || p.gripper.Seating() }
 
 // escort returns how far the vehicle would still go along with a moving parcel if told to hold now.
 func (p *Payload) escort(t *task.Tick) geom.Vec3 {

@@ -172,6 +172,9 @@ func (p *Payload) descend(phase mission.Phase, work mission.Kind, sight *approac
 		}
 		p.descent = approach.NewDescent(phase.Site, sight, tool, p.vehicle.Control, p.planner)
 		p.descentTo = work
+		if !phase.Carrier {
+			p.descent.Spacing = phase.Spacing
+		}
 	}
 	return p.descent
 }

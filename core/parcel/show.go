@@ -12,7 +12,7 @@ import (
 func (p *Payload) Show(t *task.Tick, snapshot *view.Snapshot) {
 	g, settings := p.gripper, p.vehicle.Gripper
 	snapshot.Gripper = &view.Gripper{
-		Absent: !t.Readings.Gripper.Present, Stale: !g.Fresh, State: g.State(), Held: g.Grip == Holding, Drive: g.drive,
+		Absent: !t.Readings.Gripper.Present, Stale: !g.Fresh, State: g.State(), Held: g.loaded(), Drive: g.drive,
 		AngleDeg: geom.Degrees(g.Reading.Angle), ContactDeg: geom.Degrees(g.contact), MaxDeg: settings.MaxDeg,
 		GapM: g.Gap(), OpenGapM: settings.Linkage().Gap(0), ParcelM: p.vehicle.Parcel.WidthM,
 		CurrentA: g.Reading.Current, ThresholdA: settings.ThresholdA,

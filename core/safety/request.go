@@ -116,6 +116,15 @@ func (s Situation) Ready() bool {
 	return next && s.Failed == nil && !s.Armed && !s.Arming && !s.Stopping && !s.Closing
 }
 
+// SetDown reports whether a pilot has left the vehicle on the ground, armed,
+// before a phase that flies. Its payload would take that for the bench.
+func (s Situation) SetDown() bool {
+	if !s.Armed || s.Flying || s.Phase == nil || s.Phase.Kind == mission.Perch {
+		return false
+	}
+	return s.Phase.Kind.OnTarget() || s.Phase.Kind == mission.Goto || s.Phase.Kind == mission.Return
+}
+
 func (s Situation) resume() error {
 	return cmp.Or(
 		refuse(!s.TakenOver && s.GasLatch == "", "there is nothing to resume"),
@@ -147,6 +156,8 @@ func (s Situation) proceed(verb view.Verb) error {
 		return errors.New("arm first")
 	case s.Phase.Kind.StartsMotors() && !s.PositionFresh:
 		return errors.New("the position is stale")
+	case s.SetDown():
+		return errors.New("the vehicle is on the ground; disarm, or let the pilot take off again")
 	case !s.Running && s.Failed != nil:
 		return s.preflight()
 	case s.Phase.Text != "":

@@ -95,7 +95,8 @@ func (s *Station) disarmed() {
 	s.control = control{}
 	s.say(device.Info, "disarmed")
 	s.latchGas(latchedByDisarming)
-	r := s.run // there is always one while the motors run
+	r := s.run           // there is always one while the motors run
+	r.watch.battery = "" // the next flight's is checked afresh
 	switch phase := r.phase(); {
 	case was.stopping == device.OrderKill:
 		s.finish(outcomeMotorStop)

@@ -2,6 +2,7 @@ package station
 
 import (
 	"falconer/core/device"
+	"falconer/core/mission"
 	"falconer/core/task"
 	"falconer/core/view"
 )
@@ -35,6 +36,7 @@ func (s *Station) repeat() {
 	r := s.run
 	r.index--
 	r.auto, r.released, r.holding = false, false, false
+	r.offRoute = r.offRoute || r.phase().Kind != mission.Wait // the leg was checked from its own start
 	s.newGate()
 }
 

@@ -17,17 +17,23 @@ type landing struct {
 	detour  string  // why it goes to the spot first; empty when it does not
 	toSink  float64 // metres that the station still flies down itself
 	sinking bool
-	spentS  float64
 	ordered bool
+
+	spentS, patienceS float64 // until it is left to the autopilot, wherever it is
 }
 
 func (s *Station) newLanding() *landing {
 	const handOverM = 0.25 // above the arming point
+	const patienceS = 12
 	vehicle := s.tick.Vehicle()
-	l := &landing{station: s, spot: vehicle.Position}
+	l := &landing{station: s, spot: vehicle.Position, patienceS: patienceS}
 	// A planned landing is left as it was written, if the vehicle is where that says.
 	if spot, overTarget := s.landingSpot(); overTarget && (s.run.diverted != "" || s.stranded || s.run.offRoute) {
 		l.spot, l.detour = spot, "moving off the target"
+		if above, blocked := s.overStands(spot); blocked {
+			l.spot.Z = above.Z
+		}
+		l.patienceS += s.legSeconds(l.spot)
 	}
 	// An autopilot whose estimate wanders drifts by a metre in a long landing of its own.
 	if vehicle.ByReceiver && s.homeKnown {
@@ -36,34 +42,13 @@ func (s *Station) newLanding() *landing {
 	return l
 }
 
-// landingSpot returns the nearest place to descend that is clear of the
-// mission's targets, and whether that is another place than here.
-func (s *Station) landingSpot() (spot geom.Vec3, aside bool) {
-	const clearM, overheadM, insideFenceM = 2.0, 0.8, 1.0
-	here, home := s.tick.Vehicle().Position.Sub(s.origin), s.home.Sub(s.origin)
-	for _, target := range s.run.targets {
-		away := here.Sub(target).Level()
-		if away.Norm() > clearM || !s.stranded && here.Sub(home).Level().Norm() < overheadM {
-			continue
-		}
-		if s.stranded && away.Norm() < overheadM {
-			away = geom.FromYaw(s.tick.Pilot.Heading()).Apply(geom.V(-1, 0, 0)) // across the rod
-		} else if away.Norm() < overheadM {
-			away = home.Sub(here).Level() // toward home, from where it came
-		}
-		beside := target.Level().AddScaled(away.Unit(), clearM).Limit(s.vehicle.Fence.RadiusM - insideFenceM)
-		here.X, here.Y, aside = beside.X, beside.Y, true
-	}
-	return here.Add(s.origin), aside
-}
-
 func (l *landing) Step(t *task.Tick) task.Progress {
-	const slowMps, patienceS = 0.3, 12
+	const slowMps = 0.3
 	if l.ordered {
 		return task.Doing("landing")
 	}
 	l.spentS += t.Dt
-	if t.Flying && l.spentS < patienceS {
+	if t.Flying && l.spentS < l.patienceS {
 		if l.detour != "" && !l.sinking && !t.Pilot.Transit(l.spot, t.Pilot.Heading()) {
 			return task.Doing(l.detour)
 		}

@@ -81,6 +81,7 @@ func (s *Station) comeHome(reason string) string {
 		return ""
 	case s.homeward():
 		s.run.auto = true
+		s.run.endAtLanding(reason)
 		return ""
 	case s.homeKnown:
 		s.divert(reason, mission.Return, mission.Land)

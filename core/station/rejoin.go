@@ -9,23 +9,29 @@ import (
 // rejoining puts a climb before a phase that sets out from off the mission's
 // route, if its leg would run into a stand. Only the route itself was checked.
 func (s *Station) rejoining(phase mission.Phase, own task.Task) task.Task {
-	const spareM = 0.2
 	t := &s.tick
 	if !s.run.offRoute || !t.Flying || s.perched() || phase.Kind != mission.Goto && !phase.Kind.OnTarget() {
 		return own
 	}
-	here := t.Vehicle().Position.Sub(s.origin)
-	height := s.run.plan.HeightToPass(here, phase.Site.Position.Sub(s.origin))
-	if height <= max(0, -here.Z) {
+	above, blocked := s.overStands(phase.Site.Position)
+	if !blocked {
 		return own
 	}
-	above := here.Level().Sub(geom.Down(height + spareM)).Add(s.origin)
 	return taskFunc(func(t *task.Tick) task.Progress {
 		if t.Pilot.Fly(above, t.Pilot.Heading()) {
 			s.run.task = own
 		}
 		return task.Doing("climbing to clear a target")
 	})
+}
+
+// overStands returns the place overhead from which a level leg to the goal
+// clears every stand, or false if it does so from here.
+func (s *Station) overStands(goal geom.Vec3) (above geom.Vec3, blocked bool) {
+	const spareM = 0.2
+	here := s.tick.Vehicle().Position.Sub(s.origin)
+	height := s.run.plan.HeightToPass(here, goal.Sub(s.origin))
+	return here.Level().Sub(geom.Down(height + spareM)).Add(s.origin), height > max(0, -here.Z)
 }
 
 // strayed reports whether the phase that has just ended leaves the vehicle off
@@ -37,6 +43,8 @@ func (s *Station) strayed() bool {
 		return s.tick.Vehicle().Position.Sub(s.origin).Sub(phase.Site.Position).Level().Norm() > withinM
 	case mission.Goto, mission.Return, mission.ApproachParcel, mission.Carry, mission.ApproachTorch, mission.ApproachPerch:
 		return false
+	case mission.Walk: // along a heading that only the field knows
+		return true
 	}
 	return s.run.offRoute
 }

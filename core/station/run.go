@@ -55,6 +55,14 @@ func (r *run) phase() *mission.Phase {
 // stop drops the task, so that the phase starts afresh when it is next released.
 func (r *run) stop() { r.task, r.started, r.released, r.auto, r.detail = nil, false, false, false, "" }
 
+// endAtLanding gives up whatever follows the next landing.
+func (r *run) endAtLanding(reason string) {
+	end := r.index + 1 + slices.IndexFunc(r.remaining(), func(phase mission.Phase) bool { return phase.Kind == mission.Land })
+	if end < len(r.plan.Phases) {
+		r.plan.Phases, r.diverted = r.plan.Phases[:end], cmp.Or(r.diverted, reason)
+	}
+}
+
 // replan replaces the phases that are left.
 func (r *run) replan(reason string, kinds ...mission.Kind) {
 	r.plan.Phases = slices.Clone(r.plan.Phases[:r.index])
@@ -142,7 +150,7 @@ func (s *Station) complete() {
 	r.offRoute = s.strayed()
 	r.index++
 	s.newGate()
-	r.started, r.holding, r.detail = false, false, ""
+	r.started, r.holding, r.detail, r.putOffs = false, false, "", 0
 	if r.phase() == nil {
 		s.finish(cmp.Or(r.diverted, view.OutcomeComplete))
 	}
@@ -155,6 +163,7 @@ func (s *Station) start() {
 	phase.Site.Position = phase.Site.Position.Add(s.origin)
 	if phase.Kind.OnTarget() {
 		phase.Site.Position.Z += s.vehicle.Vehicle.GearHeightM
+		phase.Spacing = r.plan.Spacing(r.index)
 	}
 	r.task, r.started, r.released = nil, true, false
 	s.alarms.Clear(safety.OnNextPhase)
@@ -174,9 +183,13 @@ func (s *Station) start() {
 // timeFor is how long a phase may take: twice its leg, and some minutes for the work there.
 func (s *Station) timeFor(phase mission.Phase) time.Duration {
 	const workS = 180
-	leg := phase.Site.Position.Sub(s.tick.Vehicle().Position)
-	legS := leg.Level().Norm()/s.vehicle.Vehicle.SpeedMps + math.Abs(leg.Z)/s.vehicle.Vehicle.ClimbMps
-	return time.Duration(workS+2*legS) * time.Second
+	return time.Duration(workS+2*s.legSeconds(phase.Site.Position)) * time.Second
+}
+
+// legSeconds is how long the way to a goal takes at full speed.
+func (s *Station) legSeconds(goal geom.Vec3) float64 {
+	leg := goal.Sub(s.tick.Vehicle().Position)
+	return leg.Level().Norm()/s.vehicle.Vehicle.SpeedMps + math.Abs(leg.Z)/s.vehicle.Vehicle.ClimbMps
 }
 
 // engage takes a hovering vehicle from its pilot. The mission, laid out from

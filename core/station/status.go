@@ -86,7 +86,7 @@ func (s *Station) nextAction(situation safety.Situation, status view.Status) (vi
 		return view.Return, "Fly home and land"
 	case phase == nil && situation.Flying:
 		return view.Land, "Land here"
-	case phase == nil && situation.Armed:
+	case phase == nil && situation.Armed, situation.SetDown():
 		return view.Disarm, "Disarm"
 	case situation.Running && (phase == nil || !status.Waiting && !status.Holding):
 		return "", ""

@@ -113,7 +113,7 @@ func (l *lighting) track(t *task.Tick) task.Progress {
 
 func (l *lighting) burn(t *task.Tick, miss float64) task.Progress {
 	switch {
-	case l.making && (l.vouched || l.burner.Reading.TargetLit), !l.making && l.burner.Burning():
+	case l.making && (l.vouched || l.burner.Reading.TargetLit && !l.oldSignal), !l.making && l.burner.Burning():
 		l.stage = leaving
 		return task.Doing("lit")
 	case !l.burner.Wanted():

@@ -17,11 +17,12 @@ type Payload struct {
 	limb    *limb
 	eye     *eye
 
-	alarm    string // the burner's, on this tick
-	step     int    // of the mission; after a skip, the visit may be to an earlier one's torch
-	visit    *visit
-	lighting *lighting
-	coupling geom.Vec3 // the arm's push on the airframe, as an acceleration
+	alarm     string // the burner's, on this tick
+	step      int    // of the mission; after a skip, the visit may be to an earlier one's torch
+	oldSignal bool   // the target's signal has been on since an earlier step, so it is another torch's
+	visit     *visit
+	lighting  *lighting
+	coupling  geom.Vec3 // the arm's push on the airframe, as an acceleration
 }
 
 // What the operator is told of faults that several places find.
@@ -46,6 +47,7 @@ func (p *Payload) Near() bool { return p.visit != nil && p.visit.near }
 // Sense implements [task.Payload].
 func (p *Payload) Sense(t *task.Tick) {
 	p.alarm = p.burner.Sense(t.Now, t.Dt, t.Readings.Torch)
+	p.oldSignal = p.oldSignal && p.burner.Reading.TargetLit
 	p.limb.sense(t.Now, t.Readings.Arm)
 	// Blobs seen far from the site are another torch's, or snow.
 	const nearM = 3.0
@@ -74,6 +76,9 @@ func (p *Payload) look(t *task.Tick) {
 func (p *Payload) Start(_ *task.Tick, phase mission.Phase) task.Task {
 	sameStep := phase.Step == p.step
 	p.step, p.lighting = phase.Step, nil
+	if !sameStep {
+		p.oldSignal = p.burner.Reading.TargetLit
+	}
 	switch phase.Kind {
 	case mission.ApproachTorch:
 		p.visit = newVisit(phase.Site, p.vehicle)
@@ -82,6 +87,7 @@ func (p *Payload) Start(_ *task.Tick, phase mission.Phase) task.Task {
 		if p.visit == nil || !sameStep {
 			p.visit = newVisit(phase.Site, p.vehicle)
 		}
+		p.visit.searching = task.Streak{} // the phase may have given up looking before
 		p.lighting = &lighting{Payload: p, above: p.vehicle.Torch.GetFireAboveM}
 		if phase.Kind == mission.MakeFire {
 			p.lighting.making, p.lighting.above = true, p.vehicle.Torch.MakeFireAboveM
