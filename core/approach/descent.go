@@ -72,9 +72,7 @@ func (d *Descent) Sense(t *task.Tick) {
 		d.target = Relative{Position: d.Site.Position.Sub(vehicle.Position), Velocity: vehicle.Course.Scale(-1), Heading: d.heading(t)}
 		return
 	}
-	if !t.Flying || d.following || d.nearTarget(t) {
-		d.sight.Track(t, &d.estimate)
-	}
+	d.track(t)
 	d.followTrail(t)
 	d.seen = d.estimate.Locked(t.Now)
 	if !d.seen {

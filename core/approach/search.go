@@ -1,6 +1,7 @@
 package approach
 
 import (
+	"math"
 	"time"
 
 	"falconer/core/geom"
@@ -44,15 +45,21 @@ func (d *Descent) expected(t *task.Tick) (position, velocity geom.Vec3) {
 	return d.trail.position.AddScaled(d.trail.velocity, min(since, trustedS)), velocity
 }
 
-// nearTarget reports whether the nearest markers in view must be the target's own.
-func (d *Descent) nearTarget(t *task.Tick) bool {
-	const mostM, leastM, misplacedM = 2.0, 0.3, 0.3
-	position, velocity := d.expected(t)
-	away := position.Sub(t.Vehicle().Position).Level().Norm()
-	if d.Spacing == 0 || velocity != (geom.Vec3{}) {
-		return away < mostM
+// track takes this tick's images, but not another target's markers: those seen
+// far from the site, or halfway to a like target's.
+func (d *Descent) track(t *task.Tick) {
+	const nearM = 2.0
+	expected, velocity := d.expected(t)
+	toTarget := expected.Sub(t.Vehicle().Position)
+	seeking := t.Flying && !d.following
+	if seeking && toTarget.Level().Norm() >= nearM {
+		return
 	}
-	return away < geom.Clamp(d.Spacing/2-misplacedM, leastM, mostM)
+	within := math.Inf(1)
+	if seeking && d.Spacing > 0 && velocity == (geom.Vec3{}) {
+		within = d.Spacing / 2
+	}
+	d.sight.Track(t, &d.estimate, toTarget, within)
 }
 
 // search flies to where the target should be. It looks from higher up, where

@@ -32,8 +32,14 @@ func (s *Sight) Look(t *task.Tick, found func(fix vision.Fix, at time.Duration))
 }
 
 // Track gives this tick's fixes to an estimator, and keeps to its target when a like one is in view.
-func (s *Sight) Track(t *task.Tick, track *Estimator) {
-	s.look(t, track, func(fix vision.Fix, at time.Duration) { track.Observe(t.Navigator, s.Mount, fix, at) })
+// It takes only those within a level distance of a place, given from the vehicle in the world's axes.
+func (s *Sight) Track(t *task.Tick, track *Estimator, place geom.Vec3, withinM float64) {
+	s.look(t, track, func(fix vision.Fix, at time.Duration) {
+		seen := t.Navigator.At(at).Attitude.Apply(s.Mount.Apply(fix.Pose.Position))
+		if seen.Sub(place).Level().Norm() < withinM {
+			track.Observe(t.Navigator, s.Mount, fix, at)
+		}
+	})
 }
 
 // Tilted reports whether the target was lately seen, and refused for not being level.

@@ -54,7 +54,7 @@ func (h *hover) watch(boxes ...geom.Pose) {
 		})
 		frame.At = now
 		h.tick.Readings.Frames = []device.Frame{frame}
-		h.sight.Track(&h.tick, &h.track)
+		h.sight.Track(&h.tick, &h.track, geom.Vec3{}, 2)
 	}
 }
 
@@ -67,7 +67,7 @@ func TestSightKeepsToItsParcelWhenANearerOneAppears(t *testing.T) {
 	if age, _ := h.track.Age(h.tick.Now); age > 0 || got.Position.Sub(ours.Position).Norm() > 0.002 || h.sight.Markers != 4 {
 		t.Errorf("%+v from %d markers, %v old", got, h.sight.Markers, age)
 	}
-	if allocations := testing.AllocsPerRun(5, func() { h.sight.Track(&h.tick, &h.track) }); allocations > 0 {
+	if allocations := testing.AllocsPerRun(5, func() { h.sight.Track(&h.tick, &h.track, geom.Vec3{}, 2) }); allocations > 0 {
 		t.Errorf("%v allocations", allocations)
 	}
 }
