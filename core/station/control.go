@@ -26,6 +26,7 @@ type control struct {
 	mode   device.Mode // what the station has asked for
 	// A vehicle that is given up is lifted off its perch until the first time, and braked until the second.
 	liftUntil, brakeUntil time.Duration
+	callingOff            bool // the last request was to leave the station's own landing
 	parking               bool // the autopilot's hold is to be asked for after the lift
 }
 
@@ -36,7 +37,8 @@ func (s *Station) request(order device.Order, mode device.Mode) {
 		c.launched = s.aloft()
 	}
 	s.order = device.FlightCommand{Order: order}
-	c.mode, c.engaged, c.takenOver, c.parked, c.parking = mode, true, false, false, false
+	c.mode, c.engaged, c.takenOver = mode, true, false
+	c.parked, c.parking, c.callingOff = false, false, false
 }
 
 func (s *Station) autopilot() *device.Autopilot { return &s.tick.Readings.Autopilot }

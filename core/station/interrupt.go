@@ -42,6 +42,7 @@ func (s *Station) pause(reason string) {
 		}
 	case s.landing() && !s.touchedDown():
 		s.request(device.OrderEngage, device.ModeComputer)
+		c.callingOff = true
 	}
 }
 

@@ -36,7 +36,8 @@ func (s *Station) parting() device.Setpoint {
 	c, t, obeyed := &s.control, &s.tick, s.obeyed()
 	if c.parking && t.Now >= c.liftUntil {
 		// In any mode but the station's own, a pilot or a failsafe has come first.
-		c.parking, c.parked = false, obeyed && c.stopping == device.OrderNone
+		own := obeyed || c.callingOff && s.autopilot().Status.Value.Mode == device.ModeLand
+		c.parking, c.parked = false, own && c.stopping == device.OrderNone
 		if c.parked {
 			t.Commands.Flight.Order = device.OrderHold
 		}

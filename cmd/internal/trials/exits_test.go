@@ -95,3 +95,20 @@ func TestAFlameThatWillNotGoOutKeepsTheArmOut(t *testing.T) {
 	s.until("giving up", holding)
 	s.expect(s.said("so the arm stays out") && s.snapshot().Torch.Arm != view.ArmStowed, "the arm to stay out")
 }
+
+func TestABlindLandingThatIsCalledOffCanBeAskedForAgain(t *testing.T) {
+	onBothAutopilots(t, func(t *testing.T, sets []string) {
+		s := newStory(t, setup{mission: "parcel", sets: sets})
+		s.getUnderWay()
+		s.strike("pose-freeze")
+		offered := func(now view.Status) bool { return now.Next == view.Land }
+		s.until("the offer to land", offered)
+		s.ask(view.Land)
+		s.wait(time.Second)
+		s.ask(view.Hold)
+		s.wait(5 * time.Second)
+		s.expect(offered(s.status()) && s.readings.Autopilot.Status.Value.Mode == device.ModeHold, "a hold, and the offer again")
+		s.ask(view.Land)
+		s.endsSafely("landed on request")
+	})
+}
