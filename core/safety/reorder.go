@@ -47,6 +47,7 @@ func (s Situation) repeat() error {
 		return err
 	}
 	return cmp.Or(
+		refuse(s.Armed && !s.Flying && s.Previous.Kind == mission.Wait, "the motors are idling; disarm first"),
 		refuse(s.Previous.Kind == mission.ApproachParcel && s.Loaded, "the jaws already hold a parcel"),
 		refuse(s.Previous.Kind == mission.ApproachPerch && s.Perched, "the vehicle is already perched"),
 	)

@@ -110,6 +110,8 @@ func (s *Station) disarmed() {
 		s.complete()
 	case phase.Kind.StartsMotors() && r.index > 0:
 		r.stop()
+	case !phase.Kind.StartsMotors(): // a pilot set it down, and it was resumed there
+		s.finish("taken over")
 	default:
 		s.finish("disarmed before take-off")
 	}

@@ -228,4 +228,14 @@ func TestAVehicleResumedOnTheGroundStartsNoFlightPhase(t *testing.T) {
 	s.wait(time.Second / 2)
 	s.expect(s.status().Next == view.Disarm, "to be offered disarming")
 	s.refused(view.Next, "on the ground")
+	s.ask(view.Disarm)
+	s.endsSafely("taken over")
+}
+
+func TestNoWaitIsRepeatedWithTheMotorsIdling(t *testing.T) {
+	s := newStory(t, setup{mission: missionOf(t, "courier", "return_height_m = 2", twoFlights)})
+	s.flyTo("wait")
+	s.flyTo("takeoff")
+	s.untilArmed()
+	s.refused(view.Repeat, "disarm first")
 }

@@ -88,7 +88,7 @@ func TestAMeddlingOperatorNeverSendsWorkToTheWrongPlace(t *testing.T) {
 				switch atRest := now.Waiting || now.Holding; {
 				case meddling && now.PhaseIndex > 0 && (atRest && random.IntN(2) == 0 || random.IntN(25) == 0):
 					skipped = s.meddle(random) || skipped
-				case meddling && now.Flying && field.vehicle != "percher" && random.IntN(60) == 0:
+				case meddling && now.Flying && field.vehicle != "percher" && now.Phase != "land" && random.IntN(60) == 0:
 					s.strike("takeover")
 				case now.Next != "" && now.Next != view.Confirm: // that would vouch for a torch that does not burn
 					_ = s.try(now.Next) // arming may be refused just after the motors have stopped
