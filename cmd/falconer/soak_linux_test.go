@@ -103,8 +103,8 @@ func TestSoak(t *testing.T) {
 	if len(grown) > 0 {
 		t.Errorf("these grew: %q", grown)
 	}
-	if crew.complete == 0 {
-		t.Error("no mission was completed")
+	if crew.complete == 0 || 10*crew.complete < 9*crew.ended {
+		t.Error("under nine in ten missions were completed")
 	}
 }
 

@@ -50,8 +50,9 @@ const (
 // sighting is one fix in the frame of the dead reckoning, axis by axis.
 type sighting struct {
 	position, variance [3]float64
-	swept              [3]float64 // how far one second of misdating would have moved it
-	heading, distance  float64
+	// How far one second of misdating would have moved it, by the vehicle's turning and by its travel.
+	swept, carried    [3]float64
+	heading, distance float64
 }
 
 // Observe takes one fix from a camera that is mounted as given.
@@ -76,7 +77,7 @@ func place(navigator *flight.Navigator, then flight.Inertial, mount geom.Pose, f
 	target := geom.Pose{Rotation: then.Attitude, Position: then.Position}.Mul(mount).Mul(fix.Pose)
 	seen := sighting{
 		position: target.Position.Array(), heading: target.Rotation.Yaw(), distance: fix.Pose.Position.Norm(),
-		swept: sweep(navigator, then.At, mount.Apply(fix.Pose.Position)),
+		swept: sweep(navigator, then.At, mount.Apply(fix.Pose.Position)), carried: then.Velocity.Array(),
 	}
 	floor := 0.0005 + 0.001*seen.distance // metres of error from attitude and timing
 	if navigator.State.Shaken() {
@@ -115,7 +116,10 @@ func (e *Estimator) update(navigator *flight.Navigator, seen sighting, dt float6
 	later := e.skew.observe(&axes, seen, dt)
 	for i := range axes {
 		axes[i].Correct(seen.position[i], seen.variance[i])
+		// The track is redated with the images. The dead reckoning's speed drifts
+		// without bound, so a millisecond of its travel may be decimetres.
 		axes[i].State = axes[i].State.AddScaled(e.skew.shadow[i].State, later)
+		axes[i].State.X += seen.carried[i] * later
 	}
 	e.axes = axes
 

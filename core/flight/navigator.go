@@ -39,8 +39,8 @@ type State struct {
 func (s *State) Shaken() bool { return s.SmoothingS > 2 }
 
 // Inertial is dead reckoning from the gyro and accelerometer alone. Its
-// position drifts without bound, but never jumps with the navigation estimate,
-// so differences over a short time are very good.
+// position and velocity drift without bound, but never jump with the navigation
+// estimate, so differences over a short time are very good.
 type Inertial struct {
 	At                 time.Duration
 	Attitude           geom.Mat3

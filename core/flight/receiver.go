@@ -74,7 +74,7 @@ func (r *receiver) observe(n *Navigator, telemetry *device.Autopilot) {
 	if !r.started {
 		r.first, r.started = fix.Value, true
 	}
-	dt, then := ahead(fix.At, r.at), n.At(fix.At)
+	dt, then := r.since(fix.At), n.At(fix.At)
 	unbroken := fix.At-r.at <= fixLife
 	r.at = fix.At
 	r.moveAntenna(antenna(telemetry.Parameters), then.Attitude)
@@ -97,6 +97,10 @@ func (r *receiver) observe(n *Navigator, telemetry *device.Autopilot) {
 	}
 	r.believed, r.barometer = fix.At, barometer{}
 }
+
+// since returns the seconds from the last fix. They must count in full for as
+// long as it lives, since the dead reckoning may be drifting fast.
+func (r *receiver) since(at time.Duration) float64 { return min(at-r.at, fixLife).Seconds() }
 
 // moveAntenna keeps the datum true, since the parameters may arrive after it is taken.
 func (r *receiver) moveAntenna(lever geom.Vec3, attitude geom.Mat3) {
@@ -136,7 +140,7 @@ func (r *receiver) filter(n *Navigator, dt float64, gap, gapRate [3]float64) {
 // observePressure takes the barometer's latest altitude, if it is new.
 func (r *receiver) observePressure(n *Navigator, altitude device.Sample[float64]) {
 	if altitude.Present && altitude.At > r.barometer.at {
-		tracked := n.At(altitude.At).Position.Z + r.axes[2].After(ahead(altitude.At, r.at)).X
+		tracked := n.At(altitude.At).Position.Z + r.axes[2].After(r.since(altitude.At)).X
 		r.barometer.add(altitude.At, -altitude.Value-tracked)
 	}
 }
@@ -171,7 +175,7 @@ func (r *receiver) correct(dt float64, state *State) {
 	const blendS, mostM = 1.0, 1.0 // past that distance it is the receiver that is doubted
 	var position, velocity, acceleration [3]float64
 	for i := range r.axes {
-		gap := r.axes[i].After(ahead(state.Inertial.At, r.at))
+		gap := r.axes[i].After(r.since(state.Inertial.At))
 		position[i], velocity[i], acceleration[i] = gap.X, gap.Y, gap.Z
 	}
 	correction := state.Inertial.Position.Add(geom.FromArray(position)).Sub(state.Position)

@@ -1,6 +1,7 @@
 package flight
 
 import (
+	"cmp"
 	"math"
 	"testing"
 	"time"
@@ -19,6 +20,8 @@ type hover struct {
 	glitch  geom.Vec3 // of the receiver
 	// Errors of height, by the time in seconds; nil for none, and for no barometer.
 	fixError, pressureError func(float64) float64
+	push                    geom.Vec3 // that only the accelerometer feels
+	fixTicks                int       // between fixes; 20 if zero
 	noSignal                bool
 	mast                    float64 // how far ahead of the centre the antenna is
 	yaw, yawRate            float64
@@ -32,7 +35,7 @@ func (h *hover) run(seconds int) (worst float64) {
 		h.now += 10 * time.Millisecond
 		h.yaw += h.yawRate / 100
 		attitude := geom.FromYaw(h.yaw)
-		if tick%20 == 0 && !h.noSignal {
+		if tick%cmp.Or(h.fixTicks, 20) == 0 && !h.noSignal {
 			place, velocity := home.Moved(h.glitch.Add(attitude.Apply(geom.V(h.mast, 0, 0)))), attitude.Apply(geom.V(0, h.mast*h.yawRate, 0))
 			h.fix = device.Measured(device.GNSS{Fix: device.Fix3D, Place: place, Altitude: 400, Velocity: velocity}, h.now)
 			if h.fixError != nil {
@@ -48,7 +51,7 @@ func (h *hover) run(seconds int) (worst float64) {
 			Status:           device.Measured(device.Status{Armed: h.armed}, h.now),
 			Motion:           device.Measured(device.Motion{Position: geom.V(h.wanderM*sin, 0, 0).Add(h.reset), Velocity: geom.V(h.wanderM*cos, 0, 0)}, h.now),
 			Attitude:         device.Measured(device.Attitude{Rotation: attitude, Rate: geom.Down(h.yawRate)}, h.now),
-			Force:            device.Measured(geom.Down(-geom.Gravity), h.now),
+			Force:            device.Measured(geom.Down(-geom.Gravity).Add(h.push), h.now),
 			PressureAltitude: pressure,
 			GNSS:             h.fix,
 			Parameters:       &device.Parameters{List: []device.Parameter{{Name: "GPS1_POS_X", Value: h.mast}}},
@@ -127,5 +130,18 @@ func TestOnlyABarometerThatAgreesSteadiesTheHeight(t *testing.T) {
 	washed := worst(func(s float64) float64 { return 0.3 * math.Sin(s) })
 	if still > 0.7*alone || math.Abs(washed-alone) > 0.002 {
 		t.Errorf("%.3f m off with no barometer, %.3f m with a good one and %.3f m with one in the wash", alone, still, washed)
+	}
+}
+
+func TestSparseFixesAreBelievedHoweverFarTheDeadReckoningHasDrifted(t *testing.T) {
+	h := &hover{Navigator: NewNavigator(), push: geom.V(4, 0, 0)}
+	h.run(2)
+	h.push = geom.Vec3{}
+	h.run(10)
+	h.armed, h.wanderM = true, 0.3
+	h.run(21)
+	h.fixTicks = 60
+	if worst := h.run(12); worst > 0.02 || !h.State.ByReceiver {
+		t.Errorf("the position is %.3f m off; by the receiver: %v", worst, h.State.ByReceiver)
 	}
 }
