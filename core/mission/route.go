@@ -41,12 +41,21 @@ type post struct {
 	line  int
 }
 
+// parcelStand is the stand of a parcel or a drop point.
+func parcelStand(site geom.Vec3, vehicle *profile.Profile) Stand {
+	return Stand{Foot: site.Level(), Radius: berth + vehicle.Vehicle.GearHeightM, Top: clearance - site.Z}
+}
+
+// PerchStand returns the stand of a perch whose top is at a site.
+func PerchStand(site geom.Vec3, vehicle *profile.Profile) Stand {
+	stand := parcelStand(site, vehicle)
+	stand.Radius += vehicle.Vehicle.GearHeightM // for the rod's length
+	return stand
+}
+
 // add follows a step to its site.
 func (r *route) add(step Step, site Site, in frame, vehicle *profile.Profile) {
-	target := post{
-		Stand: Stand{Foot: site.Position.Level(), Radius: berth + vehicle.Vehicle.GearHeightM, Top: clearance - site.Position.Z},
-		frame: in, line: step.Line,
-	}
+	target := post{Stand: parcelStand(site.Position, vehicle), frame: in, line: step.Line}
 	over := func(height float64) geom.Vec3 { return site.Position.Sub(geom.Down(height)) }
 	switch step.Do {
 	case DoTakeoff, DoGoto:
@@ -64,7 +73,7 @@ func (r *route) add(step Step, site Site, in frame, vehicle *profile.Profile) {
 		target.Radius, target.Top = vehicle.Carrier.SeparationM, vehicle.Carrier.ClearanceM-site.Position.Z
 		r.transit(step, over(vehicle.Carrier.ClearanceM), in)
 	case DoPerch:
-		target.Radius += vehicle.Vehicle.GearHeightM // for the rod's length
+		target.Stand = PerchStand(site.Position, vehicle)
 		r.transit(step, over(vehicle.Control.StandOffM), in)
 	case DoLight:
 		work := vehicle.Arm.WorkPointM.Vec()

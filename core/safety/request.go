@@ -119,10 +119,11 @@ func (s Situation) Ready() bool {
 // SetDown reports whether a pilot has left the vehicle on the ground, armed,
 // before a phase that flies. Its payload would take that for the bench.
 func (s Situation) SetDown() bool {
-	if !s.Armed || s.Flying || s.Phase == nil || s.Phase.Kind == mission.Perch {
+	if !s.Armed || s.Flying || s.Phase == nil {
 		return false
 	}
-	return s.Phase.Kind.OnTarget() || s.Phase.Kind == mission.Goto || s.Phase.Kind == mission.Return
+	kind := s.Phase.Kind
+	return !kind.StartsMotors() && kind != mission.Perch && kind != mission.Land
 }
 
 func (s Situation) resume() error {

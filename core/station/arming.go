@@ -79,6 +79,9 @@ func (s *Station) armed() {
 		s.say(device.Info, "armed")
 		return
 	}
+	if s.run != nil && !s.run.plan.Flies && s.homeKnown {
+		s.rest() // a bench mission has moved the vehicle since it began
+	}
 	if s.run == nil {
 		s.begin(mission.Plan{Name: view.MissionManual, Flies: true, ReturnHeight: s.library.plan.ReturnHeight})
 		s.run.piloted = true

@@ -53,8 +53,8 @@ func (s *Station) supervise(jump geom.Vec3) {
 	if jump != (geom.Vec3{}) {
 		s.jumped(jump)
 	}
-	if s.run == nil && !c.armed && autopilot.Motion.Present {
-		s.rest()
+	if !c.armed && !c.arming && autopilot.Motion.Present {
+		s.followOrigin()
 	}
 	status := autopilot.Status.Value
 	if c.parked && status.Mode != device.ModeHold && autopilot.Pending != device.OrderHold {
@@ -82,20 +82,6 @@ func (s *Station) supervise(jump geom.Vec3) {
 		s.meet(safety.LostLink, "the autopilot's telemetry has stopped")
 	case c.mode != device.ModeLand:
 		s.meet(safety.StaleNavigation, "the autopilot's position is stale, or its attitude or acceleration")
-	}
-}
-
-// rest takes the place of a disarmed vehicle for the next run's origin.
-func (s *Station) rest() {
-	found := s.claw != nil && s.claw.FindPerch(&s.tick)
-	s.stranded = s.perched() && (s.stranded || found)
-	s.origin, s.homeKnown = s.tick.Vehicle().Position, !s.stranded
-	if !s.perched() {
-		s.home = s.origin
-	}
-	if found {
-		s.say(device.Warning, "the vehicle is on a perch, and the ground is unknown")
-		s.check()
 	}
 }
 

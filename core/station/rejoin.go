@@ -38,9 +38,13 @@ func (s *Station) overStands(goal geom.Vec3) (above geom.Vec3, blocked bool) {
 // the route, as a parcel that moves does.
 func (s *Station) strayed() bool {
 	const withinM = 1.0
-	switch phase := s.run.phase(); phase.Kind {
+	phase := s.run.phase()
+	away := s.tick.Vehicle().Position.Sub(s.origin).Sub(phase.Site.Position).Level().Norm() > withinM
+	switch phase.Kind {
 	case mission.Grasp, mission.Release:
-		return s.tick.Vehicle().Position.Sub(s.origin).Sub(phase.Site.Position).Level().Norm() > withinM
+		return away
+	case mission.Takeoff: // hands or a pilot may have moved it
+		return away || s.run.offRoute
 	case mission.Goto, mission.Return, mission.ApproachParcel, mission.Carry, mission.ApproachTorch, mission.ApproachPerch:
 		return false
 	case mission.Walk: // along a heading that only the field knows

@@ -38,6 +38,8 @@ type run struct {
 	liftUntil time.Duration // an interrupted take-off may still be leaving
 	targets   []geom.Vec3   // the mission's, which are no place to land
 
+	lastHeard device.Sample[geom.Vec3] // where the disarmed vehicle was as the autopilot fell silent
+
 	putOffs  int          // of a landing
 	putOffBy safety.Cause // which must pass before the next try
 	watch    watch
@@ -82,9 +84,7 @@ func (s *Station) begin(plan mission.Plan) {
 			s.run.targets = append(s.run.targets, phase.Site.Position)
 		}
 	}
-	if s.perched() {
-		s.run.targets = append(s.run.targets, geom.Vec3{})
-	}
+	s.avoidPerch()
 	if s.claw != nil && plan.Claws != device.ClawsUnknown {
 		s.claw.Declare(plan.Claws)
 	}
@@ -147,7 +147,7 @@ func (s *Station) advance() {
 
 func (s *Station) complete() {
 	r := s.run
-	r.offRoute = s.strayed()
+	r.offRoute = s.strayed() || s.perchHeight.Present
 	r.index++
 	s.newGate()
 	r.started, r.holding, r.detail, r.putOffs = false, false, "", 0

@@ -44,7 +44,7 @@ type Station struct {
 	control   control
 	run       *run // nil when no mission is under way
 	outcome   string
-	origin    geom.Vec3 // the vehicle's centre when the run began, or now if none has
+	origin    geom.Vec3 // the vehicle's centre when the run began, or now if none has; under a perch, as on the ground
 	homeKnown bool      // the origin is a place where the vehicle stood
 	stranded  bool      // the vehicle was found on a perch, with no ground known
 	closing   bool
@@ -58,6 +58,8 @@ type Station struct {
 	jog       jog
 	joints    []task.Joint // scratch
 	lists     lists
+
+	perchHeight device.Sample[float64] // of the perch above the origin, if the vehicle rested on one
 }
 
 // New returns a station with one of the missions selected.

@@ -22,13 +22,20 @@ func (s *Station) travel(phase mission.Phase) task.Task {
 	}
 	switch phase.Kind {
 	case mission.Takeoff:
-		return &takeoff{station: s, height: s.tick.Vehicle().Position.Z - goal.Z}
+		// It never descends, since a pilot may have left it over a stand.
+		var least float64
+		if s.atRod() {
+			least = s.vehicle.Control.StandOffM
+		}
+		return &takeoff{station: s, height: max(least, s.tick.Vehicle().Position.Z-goal.Z)}
 	case mission.Unperch:
 		return &takeoff{station: s, height: s.vehicle.Control.StandOffM}
 	case mission.Goto:
 		fly := s.tick.Pilot.Fly
 		if s.run.offRoute {
 			fly = s.tick.Pilot.Transit
+			site := goal.Sub(s.origin) // which may be in the perch that the run began on
+			goal.Z = min(goal.Z, s.origin.Z-s.run.plan.HeightToPass(site, site))
 		}
 		return taskFunc(func(*task.Tick) task.Progress { return doneWhen(fly(goal, heading), "flying") })
 	case mission.Return:

@@ -76,7 +76,7 @@ func (p *Payload) look(t *task.Tick) {
 func (p *Payload) Start(_ *task.Tick, phase mission.Phase) task.Task {
 	sameStep := phase.Step == p.step
 	p.step, p.lighting = phase.Step, nil
-	if !sameStep {
+	if !sameStep || phase.Kind == mission.ApproachTorch { // the last mission may have ended on the same step
 		p.oldSignal = p.burner.Reading.TargetLit
 	}
 	switch phase.Kind {

@@ -57,8 +57,9 @@ func findFault(name string) (*faultKind, error) {
 
 type plannedFault struct {
 	*faultKind
-	at time.Duration
-	on bool
+	at     time.Duration
+	on     bool
+	struck bool // by hand, so in this run alone
 }
 
 func (w *World) planFaults(faults []Fault) error {
@@ -82,7 +83,11 @@ func (w *World) planFaults(faults []Fault) error {
 // Strike has a fault begin now, and returns the time in the run that would plan the same.
 func (w *World) Strike(name string) (time.Duration, error) {
 	at := w.now - w.faults.stagedAt
-	return at, w.planFaults([]Fault{{Name: name, At: at}})
+	if err := w.planFaults([]Fault{{Name: name, At: at}}); err != nil {
+		return at, err
+	}
+	w.faults.planned[len(w.faults.planned)-1].struck = w.judge.staged
+	return at, nil
 }
 
 func (w *World) restartFaults() {
@@ -93,6 +98,7 @@ func (w *World) restartFaults() {
 			f.apply(w, false)
 		}
 	}
+	w.faults.planned = slices.DeleteFunc(w.faults.planned, func(f plannedFault) bool { return f.struck })
 }
 
 // injectFaults switches each fault on and off. Where two of a kind overlap, the later end counts.

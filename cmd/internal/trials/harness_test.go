@@ -116,11 +116,15 @@ func newStory(t testing.TB, c setup) *story {
 	return storyOf(t, f)
 }
 
-// newStoryWithEveryMission is newStory on a station that can select any built-in mission.
-func newStoryWithEveryMission(t testing.TB, c setup) *story {
+// newStoryWithEveryMission is newStory on a station that can select any built-in mission, and those of the others.
+func newStoryWithEveryMission(t testing.TB, c setup, others ...setup) *story {
 	t.Helper()
 	p, m := c.load(t)
 	missions, _ := configs.Missions("")
+	for _, other := range others {
+		_, extra := other.load(t)
+		missions = append(missions, extra)
+	}
 	owner, err := station.New(p, missions, m.Name)
 	testkit.Check(t, err)
 	devices, err := vehicle.Open(p, owner, cmp.Or(c.seed, 1), c.faults, nil)
