@@ -17,6 +17,7 @@ type landing struct {
 	detour  string  // why it goes to the spot first; empty when it does not
 	toSink  float64 // metres that the station still flies down itself
 	sinking bool
+	sunk    bool
 	ordered bool
 
 	spentS, patienceS float64 // until it is left to the autopilot, wherever it is
@@ -27,7 +28,18 @@ func (s *Station) newLanding() *landing {
 	const patienceS = 12
 	vehicle := s.tick.Vehicle()
 	l := &landing{station: s, spot: vehicle.Position, patienceS: patienceS}
-	// A planned landing is left as it was written, if the vehicle is where that says.
+	l.moveAside()
+	// An autopilot whose estimate wanders drifts by a metre in a long landing of its own.
+	if vehicle.ByReceiver && s.homeKnown {
+		l.toSink = s.home.Z - handOverM - l.spot.Z
+	}
+	return l
+}
+
+// moveAside picks another spot if the vehicle is by a target. A planned landing
+// is left as it was written, if the vehicle is where that says.
+func (l *landing) moveAside() {
+	s := l.station
 	if spot, overTarget := s.landingSpot(); overTarget && (s.run.diverted != "" || s.stranded || s.run.offRoute) {
 		l.spot, l.detour = spot, "moving off the target"
 		if above, blocked := s.overStands(spot); blocked {
@@ -35,11 +47,6 @@ func (s *Station) newLanding() *landing {
 		}
 		l.patienceS += s.legSeconds(l.spot)
 	}
-	// An autopilot whose estimate wanders drifts by a metre in a long landing of its own.
-	if vehicle.ByReceiver && s.homeKnown {
-		l.toSink = s.home.Z - handOverM - l.spot.Z
-	}
-	return l
 }
 
 func (l *landing) Step(t *task.Tick) task.Progress {
@@ -60,6 +67,9 @@ func (l *landing) Step(t *task.Tick) task.Progress {
 			velocity = t.Vehicle().Course
 		}
 		if velocity.Norm() > slowMps {
+			if l.detour == "" && !l.sunk {
+				l.moveAside() // braking may have brought it to one
+			}
 			return task.Doing("slowing down")
 		}
 	}
@@ -83,7 +93,7 @@ func (l *landing) sink(t *task.Tick) bool {
 	l.sinking, l.toSink, l.spot.Z = true, l.toSink-step, l.spot.Z+step
 	arrived := t.Pilot.Hover(l.spot, t.Pilot.Heading(), geom.Vec3{}) && l.toSink <= 0
 	if arrived || t.Pilot.Miss() > heldUpM && t.Vehicle().Course.Z < sinkMps/4 {
-		l.sinking, l.toSink, l.detour = false, 0, ""
+		l.sinking, l.sunk, l.toSink, l.detour = false, true, 0, ""
 	}
 	return l.sinking
 }

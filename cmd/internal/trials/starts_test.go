@@ -207,13 +207,14 @@ func TestCapturedPointsFollowAJumpButNotARestartOfTheAutopilot(t *testing.T) {
 	s.refused(view.Arm, "capture the point spot")
 }
 
-func TestAVehicleThatMeetsTheRodAskewGoesAround(t *testing.T) {
-	s := newStory(t, setup{mission: "perch"})
-	s.flyUntil("descending")
-	s.until("the last stretch", func(view.Status) bool { return s.snapshot().Target.UpM > -0.025 })
-	s.onWrite = func(c *device.Commands) { c.Flight.Setpoint.YawRate = 2 }
-	s.until("going around", func(now view.Status) bool { return now.Detail == "going around" })
-	s.onWrite = nil
-	s.expect(s.said("blown off the perch"), "the reason")
-	s.does()
+func TestALandingAskedForAtSpeedDoesNotStopOverATarget(t *testing.T) {
+	onBothAutopilots(t, func(t *testing.T, sets []string) {
+		s := newStory(t, setup{sets: sets, mission: missionOf(t, "percher", "claws = 'perched'\nreturn_height_m = 3",
+			`{ do = "takeoff", height_m = 2.5 }, { do = "goto", north_m = 12, east_m = 0 },
+			{ do = "perch", north_m = 7, east_m = 0, height_m = 1.5, heading_deg = 0 }`)})
+		s.play("2.3 m from the perch", func(view.Status) bool { return s.flightView().NorthM > 4.7 })
+		s.keepsOff(7, 0, 1.8)
+		s.ask(view.Land)
+		s.endsSafely("landed on request")
+	})
 }
