@@ -50,7 +50,7 @@ func (l *landing) moveAside() {
 }
 
 func (l *landing) Step(t *task.Tick) task.Progress {
-	const slowMps = 0.3
+	const slowMps, brakedMps = 0.3, 1.0
 	if l.ordered {
 		return task.Doing("landing")
 	}
@@ -59,15 +59,16 @@ func (l *landing) Step(t *task.Tick) task.Progress {
 		if l.detour != "" && !l.sinking && !t.Pilot.Transit(l.spot, t.Pilot.Heading()) {
 			return task.Doing(l.detour)
 		}
-		if l.sink(t) {
-			return task.Doing("descending")
-		}
 		velocity := t.Vehicle().Velocity
 		if t.Vehicle().ByReceiver {
 			velocity = t.Vehicle().Course
 		}
+		if (l.sinking || velocity.Norm() < brakedMps) && l.sink(t) {
+			return task.Doing("descending")
+		}
 		if velocity.Norm() > slowMps {
 			if l.detour == "" && !l.sunk {
+				l.spot.X, l.spot.Y = t.Vehicle().Position.X, t.Vehicle().Position.Y
 				l.moveAside() // braking may have brought it to one
 			}
 			return task.Doing("slowing down")

@@ -208,13 +208,31 @@ func TestCapturedPointsFollowAJumpButNotARestartOfTheAutopilot(t *testing.T) {
 }
 
 func TestALandingAskedForAtSpeedDoesNotStopOverATarget(t *testing.T) {
-	onBothAutopilots(t, func(t *testing.T, sets []string) {
-		s := newStory(t, setup{sets: sets, mission: missionOf(t, "percher", "claws = 'perched'\nreturn_height_m = 3",
-			`{ do = "takeoff", height_m = 2.5 }, { do = "goto", north_m = 12, east_m = 0 },
-			{ do = "perch", north_m = 7, east_m = 0, height_m = 1.5, heading_deg = 0 }`)})
-		s.play("2.3 m from the perch", func(view.Status) bool { return s.flightView().NorthM > 4.7 })
-		s.keepsOff(7, 0, 1.8)
-		s.ask(view.Land)
-		s.endsSafely("landed on request")
-	})
+	for _, set := range []string{"sim.autopilot=px4", "sim.autopilot=arducopter", "sim.navigation=shaken"} {
+		t.Run(set, func(t *testing.T) {
+			t.Parallel()
+			s := newStory(t, setup{sets: []string{set}, mission: missionOf(t, "percher", "claws = 'perched'\nreturn_height_m = 3",
+				`{ do = "takeoff", height_m = 2.5 }, { do = "wait", seconds = 10 }, { do = "goto", north_m = 12, east_m = 0 },
+				{ do = "perch", north_m = 7, east_m = 0, height_m = 1.5, heading_deg = 0 }`)})
+			s.play("2.3 m from the perch", func(view.Status) bool { return s.flightView().NorthM > 4.7 })
+			s.expect(s.said(steersByReceiver) == (set == "sim.navigation=shaken"), "only a shaken vehicle to fly its own descent")
+			s.keepsOff(7, 0, 1.8)
+			s.ask(view.Land)
+			s.endsSafely("landed on request")
+		})
+	}
+}
+
+func TestAVehicleThatMeetsTheRodAskewGoesAround(t *testing.T) {
+	s := newStory(t, setup{mission: "perch"})
+	s.flyUntil("descending")
+	s.until("the last stretch", func(view.Status) bool { return s.snapshot().Target.UpM > -0.02 })
+	s.onRead = func(r *device.Readings) { // it seems to be spun round between two images
+		attitude := &r.Autopilot.Attitude.Value
+		attitude.Rotation, r.Frames = geom.FromYaw(geom.Radians(8)).Mul(attitude.Rotation), nil
+	}
+	s.until("going around", func(now view.Status) bool { return now.Detail == "going around" })
+	s.onRead = nil
+	s.expect(s.said("blown off the perch"), "the reason")
+	s.does()
 }
