@@ -14,6 +14,7 @@ import (
 // Situation is what the decision rests on.
 type Situation struct {
 	Armed, Flying, Perched bool
+	AtRod                  bool // the claws are on a perch, or just above it
 	Arming                 bool // the autopilot has been asked and has not answered
 	Stopping               bool // it has been asked to stop the motors and has not answered
 	TouchedDown            bool // a landing needs only the autopilot's disarming
@@ -123,7 +124,8 @@ func (s Situation) SetDown() bool {
 		return false
 	}
 	kind := s.Phase.Kind
-	return !kind.StartsMotors() && kind != mission.Perch && kind != mission.Land
+	settling := kind == mission.Land || kind == mission.Perch && (s.AtRod || s.Perched)
+	return !kind.StartsMotors() && !settling
 }
 
 func (s Situation) resume() error {

@@ -30,8 +30,8 @@ func (s *Station) pause(reason string) {
 	s.newGate()
 	if handsOn {
 		s.closeGas()
-	} else if !r.securing {
-		r.securing, r.secureBy = true, s.tick.Now+secureLimit
+	} else {
+		s.packUp()
 	}
 	switch {
 	case c.lifting:
@@ -43,6 +43,13 @@ func (s *Station) pause(reason string) {
 	case s.landing() && !s.touchedDown():
 		s.request(device.OrderEngage, device.ModeComputer)
 		c.callingOff = true
+	}
+}
+
+// packUp has the payloads get clear and stow before anything else happens.
+func (s *Station) packUp() {
+	if r := s.run; !r.securing {
+		r.securing, r.secureBy = true, s.tick.Now+secureLimit
 	}
 }
 

@@ -70,7 +70,7 @@ func movesOn(verb view.Verb) bool {
 func (s *Station) situation() safety.Situation {
 	c := s.control
 	situation := safety.Situation{
-		Armed: c.armed, Arming: c.arming, Flying: s.flying(), Perched: s.perched(), TakenOver: c.takenOver,
+		Armed: c.armed, Arming: c.arming, Flying: s.flying(), Perched: s.perched(), AtRod: s.atRod(), TakenOver: c.takenOver,
 		Stopping: s.stopping(), Closing: s.closing, TouchedDown: s.touchedDown(),
 		Parked:        c.parked && !s.positionFresh() && s.linkAlive() && s.autopilot().Pending == device.OrderNone,
 		PositionFresh: s.positionFresh(), HomeKnown: s.homeKnown, GasLatch: s.gasLatch(), HasJaws: s.parcel != nil,

@@ -198,5 +198,6 @@ func (s *Station) engage() {
 	s.freeGas()
 	s.begin(s.library.plan)
 	s.run.index, s.run.offRoute = 1, true
+	s.packUp() // as the take-off would have
 	s.request(device.OrderEngage, device.ModeComputer)
 }

@@ -236,3 +236,24 @@ func TestAVehicleThatMeetsTheRodAskewGoesAround(t *testing.T) {
 	s.expect(s.said("blown off the perch"), "the reason")
 	s.does()
 }
+
+func TestAVehicleSetDownBesideItsPerchDoesNotStartPerching(t *testing.T) {
+	s := newStory(t, setup{mission: "perch", sets: []string{"sim.autopilot=arducopter"}})
+	s.flyTo("perch")
+	s.steered(geom.V(-0.7, 0, 0), func(view.Flight) bool { return s.fromHome() < 3 || s.flightView().NorthM < 0 })
+	s.steered(geom.Down(0.4), func(view.Flight) bool { return !s.readings.Autopilot.Airborne.Value })
+	s.strike("takeover")
+	s.untilTakenOver()
+	s.ask(view.Resume)
+	s.wait(time.Second / 2)
+	s.refused(view.Next, "on the ground")
+}
+
+func TestEngageFoldsAnArmThatIsOut(t *testing.T) {
+	s := newStory(t, setup{mission: "get-fire"})
+	s.pilotClimbs()()
+	s.onRead = func(r *device.Readings) { r.Arm.Value.Angles[1] += 0.3 }
+	s.ask(view.Engage)
+	s.wait(time.Second / 10)
+	s.expect(s.commands.ArmRates[1] < 0, "the shoulder to fold, not %v", s.commands.ArmRates)
+}
