@@ -116,7 +116,8 @@ func placeFiles(p *profile.Profile, file string) error {
 
 // chooseBase returns the built-in vehicle under the file; empty for none.
 func chooseBase(file *document, vehicle string) (string, error) {
-	if vehicle = fold(vehicle); vehicle != "" {
+	vehicle = fold(vehicle)
+	if vehicle != "" {
 		if err := checkVehicle(vehicle); err != nil {
 			return "", err
 		}
@@ -131,7 +132,8 @@ func chooseBase(file *document, vehicle string) (string, error) {
 		return "", err
 	}
 	base, _ := file.top("base").(string) // decoding refuses any other type
-	if base = fold(base); base == "" {
+	base = fold(base)
+	if base == "" {
 		return vehicle, nil
 	}
 	if err := checkVehicle(base); err != nil {

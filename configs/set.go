@@ -28,7 +28,8 @@ func parseSets(settings []string) ([]*document, error) {
 func parseSet(setting string) (*document, error) {
 	d := &document{name: "--set " + view.Plain(setting), lines: lineIndex{}}
 	key, text, ok := strings.Cut(setting, "=")
-	if key = fold(key); !ok || key == "" {
+	key = fold(key)
+	if !ok || key == "" {
 		return nil, d.errorf("", "write it as section.key=value")
 	}
 	if onlyInFiles(key) {
