@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os/signal"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -72,8 +71,6 @@ type localStation struct {
 
 // startStation listens at the state folder's socket and at any others.
 func startStation(options host.Options, state statedir.Dir, otherSockets ...string) (*localStation, error) {
-	// The station's heap is a few megabytes and quickly collected, and the computer is shared.
-	debug.SetGCPercent(50)
 	// Losing the terminal, or whatever reads the output, must not end a flight.
 	signal.Ignore(syscall.SIGHUP, syscall.SIGPIPE)
 	if err := state.Create(); err != nil {
