@@ -16,7 +16,7 @@ const (
 	flushLimit  = 200 * time.Millisecond // how long Close waits for queued output
 	// maxOutputAge keeps a device that stalled from acting on old commands.
 	maxOutputAge = 500 * time.Millisecond
-	maxDatagram  = 64 << 10
+	readSize     = 4 << 10 // as much as a terminal holds
 
 	forever = time.Duration(math.MaxInt64)
 )
@@ -173,7 +173,7 @@ func describeLoss(err error) string {
 }
 
 func (p *streamPort) read(stream io.Reader) error {
-	buffer := make([]byte, maxDatagram)
+	buffer := make([]byte, readSize)
 	for {
 		size, err := stream.Read(buffer)
 		if size > 0 {

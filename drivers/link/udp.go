@@ -14,6 +14,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+const maxDatagram = 64 << 10
+
 const (
 	// peerSilence is how long a peer must be quiet before another may replace it.
 	// It outlasts the gap between two heartbeats.
