@@ -186,6 +186,9 @@ func telemetryTick(t testing.TB) func() {
 
 func TestTelemetryAllocatesNothing(t *testing.T) {
 	run := telemetryTick(t)
+	for range 100 { // past the inspector's report, which is not a cost of each tick
+		run()
+	}
 	if allocations := testing.AllocsPerRun(100, run); allocations != 0 {
 		t.Errorf("%v allocations a tick", allocations)
 	}
