@@ -149,15 +149,8 @@ func (r *Recorder) enqueue(t tick) bool {
 
 // messagesSince returns the messages that one snapshot has and an earlier one lacks.
 func messagesSince(earlier, later *view.Snapshot) []view.Message {
-	count := min(newestMessage(later)-newestMessage(earlier), uint64(len(later.Messages)))
+	count := min(later.LastMessage()-earlier.LastMessage(), uint64(len(later.Messages)))
 	return later.Messages[len(later.Messages)-int(count):]
-}
-
-func newestMessage(snapshot *view.Snapshot) uint64 {
-	if len(snapshot.Messages) == 0 {
-		return 0
-	}
-	return snapshot.Messages[len(snapshot.Messages)-1].Number
 }
 
 // copyTraffic returns a copy that outlasts the tick, with any signing key blanked.

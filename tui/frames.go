@@ -53,7 +53,7 @@ func gistOf(state screen.State) gist {
 	snapshot, status := state.Snapshot, state.Snapshot.Status
 	status.TimeS, status.Dropped = 0, 0
 	return gist{
-		status: status, message: lastMessage(snapshot), alarms: len(snapshot.Alarms),
+		status: status, message: snapshot.LastMessage(), alarms: len(snapshot.Alarms),
 		silent: state.Silence > 0, seen: snapshot.Target.Seen, notice: state.Notice,
 	}
 }

@@ -34,14 +34,6 @@ func hasNewAlarm(before, now *view.Snapshot) bool {
 			return true
 		}
 	}
-	seen := lastMessage(before)
+	seen := before.LastMessage()
 	return slices.ContainsFunc(now.Messages, func(m view.Message) bool { return m.Number > seen && m.Severity == device.Alarm })
-}
-
-// lastMessage returns the number of the newest message, or zero.
-func lastMessage(snapshot *view.Snapshot) uint64 {
-	if len(snapshot.Messages) == 0 {
-		return 0
-	}
-	return snapshot.Messages[len(snapshot.Messages)-1].Number
 }

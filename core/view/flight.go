@@ -1,6 +1,10 @@
 package view
 
-import "falconer/core/device"
+import (
+	"math"
+
+	"falconer/core/device"
+)
 
 // Flight is the vehicle's state, from the arming point.
 type Flight struct {
@@ -22,6 +26,9 @@ type Flight struct {
 	BatteryPct float64 `json:"battery_pct"`
 	Gauged     bool    `json:"battery_gauged"` // BatteryPct is known
 }
+
+// WholeHeading is the heading as it is printed, from 0 to 359 degrees.
+func (f Flight) WholeHeading() float64 { return math.Mod(math.Round(f.HeadingDeg)+360, 360) }
 
 // Autopilot is what the flight controller says of itself.
 type Autopilot struct {

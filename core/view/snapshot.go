@@ -40,6 +40,14 @@ type Snapshot struct {
 	CurrentA []float64 `json:"current_trace_a,omitempty"`
 }
 
+// LastMessage returns the number of the newest message, or zero.
+func (s *Snapshot) LastMessage() uint64 {
+	if len(s.Messages) == 0 {
+		return 0
+	}
+	return s.Messages[len(s.Messages)-1].Number
+}
+
 // TraceStepS is the spacing of [Snapshot.CurrentA].
 const TraceStepS = 0.05
 

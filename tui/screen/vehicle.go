@@ -40,7 +40,7 @@ func (s State) vehicleRows(width, _ int) []string {
 	add("east", q.number("%.2f m", flight.EastM))
 	add("speed", q.number("%.1f m/s", math.Hypot(flight.NorthMps, flight.EastMps)))
 	add("climb", q.number("%+.1f m/s", flight.ClimbMps))
-	add("heading", q.number("%03.0f°", math.Mod(math.Round(flight.HeadingDeg)+360, 360)))
+	add("heading", q.number("%03.0f°", flight.WholeHeading()))
 	add("roll", q.number("%+.1f°", flight.RollDeg))
 	add("pitch", q.number("%+.1f°", flight.PitchDeg))
 	steering := qualityOf(snap.Setpoint.Steering != device.SteerNone, flight.Stale)

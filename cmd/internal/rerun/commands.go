@@ -40,9 +40,6 @@ func angle(radians float64) Value  { return number(geom.Degrees(radians)) }
 func word[T ~string](text T) Value { return Value{word: cmp.Or(string(text), "none")} }
 func flag(on bool) Value           { return word(strconv.FormatBool(on)) }
 
-// upward turns down into up. Subtracting, unlike negating, never gives -0.
-func upward(down float64) Value { return number(0 - down) }
-
 // commands is every field of [device.Commands], as files show it: height upward, and degrees.
 var commands = []struct {
 	name string
@@ -52,10 +49,10 @@ var commands = []struct {
 	{"steering", func(c *device.Commands) Value { return word(c.Flight.Setpoint.Steering) }},
 	{"north_mps", func(c *device.Commands) Value { return number(c.Flight.Setpoint.Velocity.X) }},
 	{"east_mps", func(c *device.Commands) Value { return number(c.Flight.Setpoint.Velocity.Y) }},
-	{"climb_mps", func(c *device.Commands) Value { return upward(c.Flight.Setpoint.Velocity.Z) }},
+	{"climb_mps", func(c *device.Commands) Value { return number(c.Flight.Setpoint.Velocity.Up()) }},
 	{"north_mps2", func(c *device.Commands) Value { return number(c.Flight.Setpoint.Acceleration.X) }},
 	{"east_mps2", func(c *device.Commands) Value { return number(c.Flight.Setpoint.Acceleration.Y) }},
-	{"up_mps2", func(c *device.Commands) Value { return upward(c.Flight.Setpoint.Acceleration.Z) }},
+	{"up_mps2", func(c *device.Commands) Value { return number(c.Flight.Setpoint.Acceleration.Up()) }},
 	{"yaw_rate_deg_per_s", func(c *device.Commands) Value { return angle(c.Flight.Setpoint.YawRate) }},
 	{"takeoff_height_m", func(c *device.Commands) Value { return number(c.Flight.TakeoffHeight) }},
 	{"jaw_drive", func(c *device.Commands) Value { return number(c.JawDrive) }},

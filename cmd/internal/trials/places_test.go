@@ -110,7 +110,7 @@ func (s *story) breakOff(random *rand.Rand) {
 	case !now.Flying:
 		s.ask(view.StopMotors)
 	case now.Phase != "perch" && now.Phase != "unperch" && random.IntN(2) == 0:
-		// The simulator would strike its own take-over again in the next run.
+		// A take-over that only the station sees.
 		s.onRead = func(r *device.Readings) { r.Autopilot.Status.Value.Mode = device.ModeOther }
 		s.wait(2 * time.Second)
 		s.onRead = nil

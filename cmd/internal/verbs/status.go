@@ -71,10 +71,9 @@ func (r *report) flight(f view.Flight) {
 	if !f.Known {
 		return
 	}
-	heading := math.Mod(math.Round(f.HeadingDeg)+360, 360)
 	stale := when(f.Stale, fmt.Sprintf(" (STALE, %.1f s old)", f.AgeS))
 	r.row("Position", "%.1f m north, %.1f m east, %.1f m up, heading %.0f°%s",
-		tenths(f.NorthM), tenths(f.EastM), tenths(f.HeightM), heading, stale)
+		tenths(f.NorthM), tenths(f.EastM), tenths(f.HeightM), f.WholeHeading(), stale)
 	r.row("Autopilot", "%s in %s, battery %.1f V%s", f.Firmware, f.Mode, f.BatteryV, when(f.Gauged, fmt.Sprintf(", %.0f%%", f.BatteryPct)))
 }
 
